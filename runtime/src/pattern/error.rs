@@ -49,6 +49,12 @@ impl PatternError {
         Self::new(PatternErrorKind::BadPattern, format!("invalid {syntax} {}: {reason}", Excerpt(source)))
     }
 
+    #[cold]
+    pub(super) fn mismatch(syntax: &str, source: &str, text: &str, reason: impl fmt::Display) -> Self {
+        let message = format!("{} does not fit the {syntax} {}: {reason}", Excerpt(text), Excerpt(source));
+        Self::new(PatternErrorKind::Mismatch, message)
+    }
+
     pub(super) fn with_help(mut self, help: &'static str) -> Self {
         self.0.help = Some(help);
         self

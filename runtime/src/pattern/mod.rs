@@ -4,7 +4,11 @@
 //! for every record. They work on plain strings and numbers and know nothing of JSON. Where the
 //! languages disagree, the difference is an argument, never a question of who is calling.
 
+pub mod date;
+pub mod decimal;
 mod error;
+mod locale;
 pub mod regex;
 
 pub use error::{PatternError, PatternErrorKind};
+pub use locale::Locale;
