@@ -1,11 +1,11 @@
 //! Date patterns in Java's two syntaxes, `DateTimeFormatter` and the older `SimpleDateFormat`.
 //!
 //! Both compile to one list of items, which is walked to print or to parse; only errors allocate.
-//! The calendar is the Gregorian one for all of the years -9999 to 9999, where `SimpleDateFormat`
-//! would switch to the Julian before 1582. Zone rules come from the bundled IANA database, so the
-//! machine's own settings never matter.
+//! Years run from -9999 to 9999. Zone rules come from the bundled IANA database, so the machine's
+//! own settings never matter.
 
 mod field;
+mod julian;
 mod moment;
 mod offset;
 mod parse;

@@ -1,23 +1,29 @@
 //! Prints a moment by a pattern.
 
-use super::syntax::{Item, NameStyle};
+use super::julian::{self, FIRST_GREGORIAN_DATE};
+use super::syntax::{Item, NameStyle, Syntax};
 use super::{DatePattern, Moment, zone_name};
 use crate::pattern::Locale;
 
 impl DatePattern {
     /// Appends `moment` to `output`, as seen in the moment's own zone.
     pub fn format(&self, moment: &Moment, locale: Locale, output: &mut String) {
-        print(&self.items, moment, locale, output);
+        let julian = self.syntax == Syntax::SimpleDateFormat && moment.local().date() < FIRST_GREGORIAN_DATE;
+        print(&self.items, moment, locale, julian, output);
     }
 }
 
-fn print(items: &[Item], moment: &Moment, locale: Locale, output: &mut String) {
+fn print(items: &[Item], moment: &Moment, locale: Locale, julian: bool, output: &mut String) {
     let local = moment.local();
+    let value = |field| {
+        let old_style = if julian { julian::field_of(field, local.date()) } else { None };
+        old_style.unwrap_or_else(|| field.of(local, locale))
+    };
     for item in items {
         match *item {
             Item::Literal(character) => output.push(character),
-            Item::Number(number) => push_number(number.field.of(local, locale), number.least, output),
-            Item::ShortYear(field) => push_number(field.of(local, locale).abs() % 100, 2, output),
+            Item::Number(number) => push_number(value(number.field), number.least, output),
+            Item::ShortYear(field) => push_number(value(field).abs() % 100, 2, output),
             Item::Fraction(digits) => {
                 push_number(
                     (local.subsec_nanosecond() / 10_i32.pow((9 - digits).into())).into(),
@@ -27,7 +33,7 @@ fn print(items: &[Item], moment: &Moment, locale: Locale, output: &mut String) {
             }
             Item::Name(field, style) => {
                 let (names, first) = field.names(locale);
-                let index = (field.of(local, locale) - first) as usize;
+                let index = (value(field) - first) as usize;
                 match style {
                     NameStyle::Short => output.push_str(names.short[index]),
                     NameStyle::Full => output.push_str(names.full[index]),
@@ -37,10 +43,10 @@ fn print(items: &[Item], moment: &Moment, locale: Locale, output: &mut String) {
             Item::Offset(ref style) => style.print(moment.offset(), output),
             Item::ZoneName { full } => zone_name::print(moment, full, output),
             Item::ZoneId => moment.zone().print_id(output),
-            Item::Optional(ref section) => print(section, moment, locale, output),
+            Item::Optional(ref section) => print(section, moment, locale, julian, output),
             Item::Padded(width, ref inner) => {
                 let start = output.len();
-                print(std::slice::from_ref(inner), moment, locale, output);
+                print(std::slice::from_ref(inner), moment, locale, julian, output);
                 for _ in output[start..].chars().count()..width.into() {
                     output.insert(start, ' ');
                 }

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp, ToSpan};
 use super::ParseRules;
 use super::field::Field::{self, *};
 use super::field::{NANOSECONDS_PER_SECOND, SECONDS_PER_DAY, days_into_week};
+use super::julian::{self, FIRST_GREGORIAN_DATE};
 use super::moment::OUT_OF_RANGE;
 use super::parse::Fields;
 use crate::pattern::Locale;
@@ -122,12 +123,20 @@ pub(super) fn leniently(fields: &Fields, locale: Locale) -> Result<DateTime, Str
     local.ok_or_else(|| OUT_OF_RANGE.into())
 }
 
-fn lenient_local(fields: &Fields, century: i64, locale: Locale) -> Option<DateTime> {
+fn lenient_date(fields: &Fields, century: i64, locale: Locale, julian: bool) -> Option<Date> {
     let or = |field, default| fields.get(field).unwrap_or(default);
     let year = year_of_era(fields).or(fields.get(WeekYear)).unwrap_or(1970) + century;
     let weekday = weekday(fields, locale).unwrap_or(0);
-    let (new_year, month) = (|| first_of_month(year, 1), || first_of_month(year, or(Month, 1)));
-    let date = if fields.get(YearOfEra).is_none() && fields.get(WeekYear).is_some() {
+    let start_of = |month| {
+        let first = first_of_month(year, month)?;
+        if julian {
+            plus_days(first, julian::lag(first.year().into(), first.month().into()))
+        } else {
+            Some(first)
+        }
+    };
+    let (new_year, month) = (|| start_of(1), || start_of(or(Month, 1)));
+    if fields.get(YearOfEra).is_none() && fields.get(WeekYear).is_some() {
         in_week(new_year()?, or(Week, 1), weekday, locale)
     } else if let Some(day) = fields.get(Day) {
         plus_days(month()?, day - 1)
@@ -145,7 +154,13 @@ fn lenient_local(fields: &Fields, century: i64, locale: Locale) -> Option<DateTi
         )
     } else {
         month()
-    };
+    }
+}
+
+fn lenient_local(fields: &Fields, century: i64, locale: Locale) -> Option<DateTime> {
+    let or = |field, default| fields.get(field).unwrap_or(default);
+    let gregorian = lenient_date(fields, century, locale, false).filter(|&date| date >= FIRST_GREGORIAN_DATE);
+    let date = gregorian.or_else(|| lenient_date(fields, century, locale, true));
     let hour = hour_of_day(fields).unwrap_or(or(HalfDay, 0) * 12 + hour_of_half_day(fields).unwrap_or(0));
     let milliseconds = ((hour * 60 + or(Minute, 0)) * 60 + or(Second, 0)) * 1000 + or(Millisecond, 0);
     date?.to_datetime(Time::midnight()).checked_add(SignedDuration::from_millis(milliseconds)).ok()

@@ -87,11 +87,23 @@ fn simple_parsing_is_lenient() {
         ("yyyyMMdd HH:mm:ss.SSS", "20010203  25:0:0.5", "2001-02-04T01:00:00.005Z"),
         ("MMM d yyyy z", "july 4 2001 EST", "2001-07-04T00:00:00-05:00"),
         ("HH Z", "7 GMT+1:30", "1970-01-01T07:00:00+01:30"),
+        ("yyyy-MM-dd", "1582-10-04", "1582-10-14T00:00:00Z"),
         ("yy", "21", "2021-01-01T00:00:00Z"),
         ("yyyy-dd", "2001-2000000000", "the date is outside the years -9999 to 9999"),
     ] {
         let pattern = DatePattern::simple(source).unwrap();
         assert_eq!(iso(pattern.parse(text, Locale::default(), Zone::UTC, ParseRules::default())), result);
+    }
+}
+
+#[test]
+fn simple_patterns_use_the_julian_calendar_before_1582() {
+    let pattern = DatePattern::simple("yyyy-MM-dd DDD G").unwrap();
+    for text in ["0001-01-01 001 AD", "1500-02-29 060 AD", "1500-12-31 366 AD", "0044-03-15 074 BC"] {
+        let moment = pattern.parse(text, Locale::default(), Zone::UTC, ParseRules::default()).unwrap();
+        let mut output = String::new();
+        pattern.format(&moment, Locale::default(), &mut output);
+        assert_eq!(output, text);
     }
 }
 

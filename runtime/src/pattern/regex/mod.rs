@@ -24,7 +24,7 @@ use super::PatternError;
 use engine::{Engine, Groups};
 pub use flags::Flags;
 pub use replace::Replaced;
-use translate::{Variant, translate};
+use translate::{Anchors, Goal, Variant, translate};
 
 const LINE_TERMINATORS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
 
@@ -36,11 +36,11 @@ pub struct Regex {
     group_count: usize,
     /// Sorted by name.
     named_groups: Vec<(String, usize)>,
-    has_dollar: bool,
+    anchors: Anchors,
     /// The engine of the default [`Variant`].
     engine: Engine,
     /// The engines of the other variants, which most programs never need.
-    variants: [OnceLock<Result<Box<Engine>, PatternError>>; 3],
+    variants: [OnceLock<Result<Box<Engine>, PatternError>>; 5],
 }
 
 impl Regex {
@@ -57,21 +57,21 @@ impl Regex {
             engine: Engine::new(source, &translation)?,
             group_count: translation.group_count,
             named_groups: translation.named_groups,
-            has_dollar: translation.has_dollar,
+            anchors: translation.anchors,
             variants: Default::default(),
         })
     }
 
     /// Tells whether the pattern matches anywhere in `text`, like `Matcher.find`.
     pub fn is_found_in(&self, text: &str) -> Result<bool, PatternError> {
-        self.engine_for(text, false)?.is_found_in(text)
+        self.engine(Goal::Find, self.needs_exact_anchors(text))?.is_found_in(text)
     }
 
     /// Tells whether the pattern matches all of `text`, like `Matcher.matches`.
     pub fn matches_whole(&self, text: &str) -> Result<bool, PatternError> {
         match &self.engine {
             Engine::Literal(finder) => Ok(finder.needle() == text.as_bytes()),
-            _ => self.engine_for(text, true)?.is_found_in(text),
+            _ => self.engine(Goal::Whole, self.needs_exact_anchors(text))?.is_found_in(text),
         }
     }
 
@@ -104,14 +104,21 @@ impl Regex {
         }
     }
 
+    /// Tells whether Java's `^` and `$` may differ on `text` from the anchors that automata have.
     #[inline]
-    fn engine_for(&self, text: &str, whole: bool) -> Result<&Engine, PatternError> {
-        let final_terminator = self.has_dollar && text.ends_with(LINE_TERMINATORS);
-        let Some(index) = (usize::from(whole) * 2 + usize::from(final_terminator)).checked_sub(1) else {
+    fn needs_exact_anchors(&self, text: &str) -> bool {
+        let Anchors { text_end, line_start, line_end, .. } = self.anchors;
+        (text_end || line_start) && (text.is_empty() || text.ends_with(LINE_TERMINATORS))
+            || (line_start || line_end) && !text.is_ascii() && text.contains(&LINE_TERMINATORS[2..])
+    }
+
+    #[inline]
+    fn engine(&self, goal: Goal, exact_anchors: bool) -> Result<&Engine, PatternError> {
+        let Some(index) = (goal as usize * 2 + usize::from(exact_anchors)).checked_sub(1) else {
             return Ok(&self.engine);
         };
         let engine = self.variants[index].get_or_init(|| {
-            let translation = translate(&self.source, self.flags, Variant { whole, final_terminator })?;
+            let translation = translate(&self.source, self.flags, Variant { goal, exact_anchors })?;
             Engine::new(&self.source, &translation).map(Box::new)
         });
         engine.as_deref().map_err(Clone::clone)
@@ -122,19 +129,32 @@ impl Regex {
 struct Search<'r, 't> {
     regex: &'r Regex,
     text: &'t str,
+    exact_anchors: bool,
+    goal: Goal,
     position: Option<usize>,
 }
 
 impl<'r, 't> Search<'r, 't> {
     fn new(regex: &'r Regex, text: &'t str) -> Self {
-        Self { regex, text, position: Some(0) }
+        Self {
+            regex,
+            text,
+            exact_anchors: regex.needs_exact_anchors(text),
+            goal: Goal::Find,
+            position: Some(0),
+        }
     }
 
     #[inline]
     fn next(&mut self, groups: Option<&mut Groups>) -> Result<Option<Range<usize>>, PatternError> {
         let Some(position) = self.position.take() else { return Ok(None) };
-        let found = self.regex.engine_for(self.text, false)?.find(self.text, position, groups)?;
+        let found = self.regex.engine(self.goal, self.exact_anchors)?.find(self.text, position, groups)?;
         self.position = match &found {
+            // `\G` matches where a search starts, so that must remain the end of this match.
+            Some(range) if self.regex.anchors.previous_match => {
+                self.goal = if range.is_empty() { Goal::FindFurther } else { Goal::Find };
+                Some(range.end)
+            }
             Some(range) if range.is_empty() => {
                 self.text[range.end..].chars().next().map(|next| range.end + next.len_utf8())
             }

@@ -37,6 +37,7 @@ fn syntax_has_javas_meaning() {
         (r"(?<twin>.)\k<twin>\11", "xxx1", "<xxx1>"),
         (r"(?<=a{1,2})b(?!c)", "abc aab", "abc aa<b>"),
         (r"\b", "né x", "<>né<> <>x<>"),
+        (r"\G\d?", "12x3", "<1><2><>x3"),
         (r"x*", "axé", "<>a<x><>é<>"),
         (r"(?c)é", "e\u{301}é", "<e\u{301}><é>"),
     ] {
@@ -59,6 +60,7 @@ fn split_drops_only_trailing_empty_pieces() {
         (";", ";;", &[]),
         (";", "", &[""]),
         ("", "né", &["n", "é"]),
+        (r"(?<=\G..)", "abcde", &["ab", "cd", "e"]),
         ("(?=[A-Z])", "OneTwo", &["One", "Two"]),
         (" *", "a b", &["a", "", "b"]),
     ] {
@@ -89,7 +91,7 @@ fn named_captures_are_sorted() {
 #[test]
 fn the_cheapest_engine_is_chosen() {
     assert!(matches!(regex(r"\|\Q.*\E").engine, Engine::Literal(_)));
-    assert!(matches!(regex(r"^(a+)+$").engine, Engine::Automaton(_)));
+    assert!(matches!(regex(r"(?m)^(a+)+$").engine, Engine::Automaton(_)));
     let literal = Regex::with_flags(r"\E.", Flags::new("LITERAL").unwrap()).unwrap();
     assert_eq!(literal.find_all(r"\Ex\E.").collect::<Vec<_>>(), [Ok(r"\E.")]);
 }

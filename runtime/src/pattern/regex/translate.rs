@@ -23,11 +23,29 @@ const LENGTH_LIMIT: usize = 1 << 20;
 /// Which use a translation is for.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Variant {
+    pub goal: Goal,
+    /// Spell `^` and `$` with look-around. That matters only for a final or non-ASCII line
+    /// terminator, so all other texts are spared the backtracker.
+    pub exact_anchors: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Goal {
+    #[default]
+    Find,
     /// The match must span the text.
-    pub whole: bool,
-    /// The text ends in a line terminator. Only then is Java's `$` more than "at the end", so all
-    /// other texts are spared the look-around, and with it the backtracker.
-    pub final_terminator: bool,
+    Whole,
+    /// The match must not begin where the search does.
+    FindFurther,
+}
+
+/// Which of the anchors that call for a [`Variant`] a pattern has.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Anchors {
+    pub text_end: bool,
+    pub line_start: bool,
+    pub line_end: bool,
+    pub previous_match: bool,
 }
 
 #[derive(Default)]
@@ -39,8 +57,7 @@ pub(super) struct Translation {
     pub named_groups: Vec<(String, usize)>,
     pub needs_backtracking: bool,
     pub folds_unicode_references: bool,
-    /// Whether [`Variant::final_terminator`] makes a difference.
-    pub has_dollar: bool,
+    pub anchors: Anchors,
 }
 
 pub(super) fn translate(source: &str, flags: Flags, variant: Variant) -> Result<Translation, PatternError> {
@@ -61,8 +78,10 @@ pub(super) fn translate(source: &str, flags: Flags, variant: Variant) -> Result<
         return Err(translator.error("`)` closes no group"));
     }
     let mut output = translator.output;
-    if variant.whole {
-        output.pattern = format!(r"\A(?:{})\z", output.pattern);
+    match variant.goal {
+        Goal::Find => {}
+        Goal::Whole => output.pattern = format!(r"\A(?:{})\z", output.pattern),
+        Goal::FindFurther => output.pattern = format!(r"(?!\G)(?:{})", output.pattern),
     }
     Ok(output)
 }
@@ -249,7 +268,12 @@ impl Translator<'_> {
             Escape::Character(code) => self.emit_character(code),
             Escape::Set(set) if canonical && first == '[' => self.canonical_set(&set),
             Escape::Set(set) => self.emit_set(&set),
-            Escape::Assertion(syntax @ r"\G") => self.emit_backtracking(syntax),
+            Escape::Assertion(r"\G") => {
+                self.output.anchors.previous_match = true;
+                // The branch that never matches keeps `fancy-regex` from ending the search at the
+                // first miss, which is wrong inside a look-behind.
+                self.emit_backtracking(r"(?:\G|\b\B)");
+            }
             Escape::Assertion(syntax) | Escape::Sequence(syntax) => self.emit(syntax),
             Escape::LineStart => self.line_start(),
             Escape::LineEnd { multiline } => self.line_end(multiline),
@@ -290,19 +314,24 @@ impl Translator<'_> {
     }
 
     fn line_start(&mut self) {
+        self.output.anchors.line_start |= self.flags.has(Flags::MULTILINE);
         match (self.flags.has(Flags::MULTILINE), self.flags.has(Flags::UNIX_LINES)) {
             (false, _) => self.emit(r"\A"),
+            (true, true) if !self.variant.exact_anchors => self.emit("(?m:^)"),
+            (true, false) if !self.variant.exact_anchors => self.emit("(?mR:^)"),
             (true, true) => self.emit_backtracking(r"(?m:^)(?!\z)"),
             (true, false) => self.emit_backtracking(r"(?:(?mR:^)|(?<=[\x{85}\x{2028}\x{2029}]))(?!\z)"),
         }
     }
 
     fn line_end(&mut self, multiline: bool) {
-        self.output.has_dollar |= !multiline;
+        self.output.anchors.text_end |= !multiline;
+        self.output.anchors.line_end |= multiline;
         match (multiline, self.flags.has(Flags::UNIX_LINES)) {
             (true, true) => self.emit("(?m:$)"),
+            (true, false) if !self.variant.exact_anchors => self.emit("(?mR:$)"),
             (true, false) => self.emit_backtracking(r"(?:(?mR:$)|(?=[\x{85}\x{2028}\x{2029}]))"),
-            (false, _) if !self.variant.final_terminator => self.emit(r"\z"),
+            (false, _) if !self.variant.exact_anchors => self.emit(r"\z"),
             (false, true) => self.emit_backtracking(r"(?=\n?\z)"),
             (false, false) => self.emit_backtracking(r"(?=(?:\r\n|(?<!\r)\n|[\r\x{85}\x{2028}\x{2029}])?\z)"),
         }
