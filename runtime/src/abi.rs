@@ -1,0 +1,136 @@
+//! The contract between generated code and the runtime: field offsets, and the helpers that are not builtins.
+//!
+//! Generated code holds no address. It gets the [`State`] and a table of words with its imports and constants.
+
+use std::mem::offset_of;
+use std::slice;
+
+use crate::builtins::{Builtin, enter};
+use crate::scan::Token;
+use crate::{Constant, Document, Heap, State, Status, Value};
+
+pub type Entry = unsafe extern "C" fn(*mut State, table: *const u64) -> Status;
+
+/// Offsets into the [`State`], which starts with its heap.
+pub mod offset {
+    use super::{State, Token, offset_of};
+
+    pub const ARENA_CURSOR: i32 = offset_of!(State, heap.arena.cursor) as i32;
+    pub const ARENA_END: i32 = offset_of!(State, heap.arena.end) as i32;
+    pub const FUEL: i32 = offset_of!(State, heap.fuel) as i32;
+    pub const DEPTH: i32 = offset_of!(State, heap.depth) as i32;
+    pub const TEXT: i32 = offset_of!(State, heap.text) as i32;
+    pub const TOKENS: i32 = offset_of!(State, heap.tokens) as i32;
+    pub const WALKABLE_OBJECT: i32 = offset_of!(State, heap.walkable_object) as i32;
+    pub const TAG_BY_FIRST_BYTE: i32 = offset_of!(State, heap.tag_by_first_byte) as i32;
+    pub const OUTPUT_CURSOR: i32 = offset_of!(State, writer.cursor) as i32;
+    pub const OUTPUT_END: i32 = offset_of!(State, writer.end) as i32;
+    pub const INPUT: i32 = offset_of!(State, input) as i32;
+    pub const CONTEXT: i32 = offset_of!(State, context) as i32;
+
+    /// Offsets into a token of the index.
+    pub const TOKEN_POSITION: i32 = offset_of!(Token, position) as i32;
+    pub const TOKEN_NEXT: i32 = offset_of!(Token, next) as i32;
+}
+
+const _: () = assert!(offset_of!(State, heap) == 0 && size_of::<Value>() == 16 && size_of::<Token>() == 8);
+
+/// A function that generated code calls. Each takes the state, then words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Import {
+    /// `(arguments, count) -> value`, which may be failed.
+    Builtin(&'static Builtin),
+    /// `(bytes) -> address`
+    Allocate,
+    /// `(object, names, slots)`
+    Pick,
+    /// `(bytes) -> value`, which may be failed.
+    ReserveOutput,
+    /// `(value, bytes to reserve after it) -> value`, which may be failed.
+    Print,
+    /// `(output)`
+    Route,
+}
+
+impl Import {
+    fn address(self) -> *const () {
+        match self {
+            Self::Builtin(builtin) => builtin.native as *const (),
+            Self::Allocate => allocate as *const (),
+            Self::Pick => pick as *const (),
+            Self::ReserveOutput => reserve_output as *const (),
+            Self::Print => print as *const (),
+            Self::Route => route as *const (),
+        }
+    }
+}
+
+/// Two words of a program's table.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Link {
+    Import(Import),
+    Constant(Constant),
+}
+
+/// A program's links, resolved for this process.
+pub struct Table {
+    words: Vec<[u64; 2]>,
+    /// Keep alive what the words point at.
+    _links: Vec<Link>,
+    _values: Document,
+}
+
+impl Table {
+    pub fn load(links: Vec<Link>) -> Self {
+        let mut words = Vec::with_capacity(links.len());
+        let Ok(values) = Document::build::<std::convert::Infallible>(|heap| {
+            words.extend(links.iter().map(|link| match link {
+                Link::Import(import) => [import.address().expose_provenance() as u64, 0],
+                // SAFETY: the table keeps the links.
+                Link::Constant(constant) => unsafe { constant.to_unbound_value(heap) }.words(),
+            }));
+            Ok(Value::ABSENT)
+        });
+        Self { words, _links: links, _values: values }
+    }
+
+    pub fn as_ptr(&self) -> *const u64 {
+        self.words.as_ptr().cast()
+    }
+
+    /// The value of the link at `position`, if that is a constant.
+    #[inline]
+    pub fn constant(&self, position: usize) -> Value<'_> {
+        match self.words[position] {
+            [_, 0] => Value::ABSENT,
+            // SAFETY: these are the words of a value that the table keeps alive.
+            words => unsafe { std::mem::transmute::<[u64; 2], Value<'_>>(words) },
+        }
+    }
+}
+
+extern "C" fn allocate(heap: &Heap, bytes: usize) -> *mut u8 {
+    heap.allocate(bytes)
+}
+
+unsafe extern "C" fn pick<'a>(heap: &'a Heap, object: Value<'a>, names: Value<'a>, slots: *mut Value<'a>) {
+    // SAFETY: generated code has one slot for each name, and has marked them absent.
+    heap.pick(object, names, unsafe { slice::from_raw_parts_mut(slots, names.length()) });
+}
+
+extern "C" fn reserve_output(state: &mut State, bytes: usize) -> Value<'_> {
+    let State { heap, writer, .. } = state;
+    enter(heap, || writer.reserve(heap, bytes).map(|()| Value::ABSENT))
+}
+
+extern "C" fn print<'a>(state: &'a mut State, value: Value<'a>, bytes_after: usize) -> Value<'a> {
+    let State { heap, writer, .. } = state;
+    enter(heap, || {
+        writer.value(heap, value)?;
+        writer.reserve(heap, bytes_after).map(|()| Value::ABSENT)
+    })
+}
+
+extern "C" fn route(state: &mut State, output: usize) {
+    state.outputs.push(output as u32);
+}

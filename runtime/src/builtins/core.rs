@@ -1,0 +1,103 @@
+//! Builtins of no particular language: conversions that paths need, and the general case of the IR's own ops.
+
+use crate::number::{Operator, Precision};
+use crate::{ArrayBuilder, Comparison, Fault, FaultKind, Kinds, ObjectBuilder, Tag, Value, WriteMode};
+
+builtins! {
+    /// A path segment for an object: a string as it is, an index as its digits, anything else absent.
+    #[is(keeping(Kinds::STRING), returning(Kinds::STRING.or(Kinds::ABSENT)))]
+    fn to_key(heap, key: Value<'a>) -> Option<Value<'a>> {
+        let digits = key.index().map(|index| heap.string(itoa::Buffer::new().format(index)));
+        digits.or(key.is(Kinds::STRING).then_some(key))
+    }
+
+    /// A path segment for an array: an index as it is, the text of a non-negative 32-bit integer as that index,
+    /// anything else absent.
+    #[is(keeping(Kinds::INDEX))]
+    fn to_index(heap, key: Value<'a>) -> Option<i64> {
+        key.index().or_else(|| heap.str(key)?.parse::<i32>().ok().filter(|index| *index >= 0).map(i64::from))
+    }
+
+    /// Joins the arguments that are strings.
+    #[is(total, returning(Kinds::of(&[Tag::String])))]
+    fn concatenate(heap, parts: &[Value<'a>]) -> Result<Value<'a>, Fault> {
+        heap.concatenate(parts)
+    }
+
+    #[is(returning(Kinds::ANY))]
+    fn member(heap, object: Value<'a>, key: Value<'a>) -> Value<'a> {
+        heap.member(object, key)
+    }
+
+    #[is(returning(Kinds::ANY))]
+    fn element(heap, array: Value<'a>, index: Value<'a>) -> Option<Value<'a>> {
+        index.index().map(|index| heap.element(array, index))
+    }
+
+    fn count(heap, container: Value<'a>) -> Option<usize> {
+        heap.count(container)
+    }
+
+    #[is(returning(Kinds::ANY))]
+    fn expand(heap, container: Value<'a>) -> Value<'a> {
+        heap.expanded(container)
+    }
+
+    fn compare(heap, comparison: usize, left: Value<'a>, right: Value<'a>) -> Result<bool, Fault> {
+        Comparison::ALL[comparison].holds(heap, left, right)
+    }
+
+    fn arithmetic(_heap, operator: usize, precision: usize, left: Value<'a>, right: Value<'a>) -> Value<'a> {
+        Operator::ALL[operator].apply(Precision::ALL[precision], left, right)
+    }
+
+    /// `names` is an object with the keys for `values`.
+    #[is(returning(Kinds::ANY))]
+    fn make_object(heap, draft: bool, names: Value<'a>, values: &[Value<'a>]) -> Value<'a> {
+        let mut object = ObjectBuilder::with_capacity(heap, values.len());
+        let names = heap.members(names).unwrap_or_default();
+        names.iter().zip(values).for_each(|(name, value)| object.insert(name.key(), *value));
+        if draft { object.draft() } else { object.finish() }
+    }
+
+    #[is(returning(Kinds::ANY))]
+    fn make_array(heap, draft: bool, values: &[Value<'a>]) -> Value<'a> {
+        let mut array = ArrayBuilder::with_capacity(heap, values.len());
+        values.iter().for_each(|value| array.push(*value));
+        if draft { array.draft() } else { array.finish() }
+    }
+
+    #[is(returning(Kinds::ANY))]
+    fn remove(heap, target: Value<'a>, key: Value<'a>) -> Value<'a> {
+        heap.remove(target, key)
+    }
+
+    #[is(returning(Kinds::ANY))]
+    fn write(heap, mode: usize, target: Value<'a>, value: Value<'a>, path: &[Value<'a>]) -> Result<Value<'a>, Fault> {
+        // SAFETY: both engines read drafts entry by entry, and pass them to no other builtin.
+        unsafe { heap.write(target, path, WriteMode::ALL[mode], value) }
+    }
+
+    fn seal(heap, copy: bool, value: Value<'a>) -> Result<Value<'a>, Fault> {
+        // SAFETY: as for `write`.
+        unsafe { heap.seal(value, copy) }
+    }
+
+    /// Always fails. In `message`, `{kind}` and `{value}` describe `subject`, and `{text}` is its content.
+    fn fail(heap, subject: Value<'a>, wrong_type: bool, message: &'a str, help: &'a str) -> Result<bool, Fault> {
+        const PREVIEW_BYTES: usize = 60;
+        let mut message = message.replace("{kind}", subject.description());
+        if message.contains("{value}") {
+            let mut preview = String::new();
+            heap.write_json(subject, &mut preview)?;
+            if preview.len() > PREVIEW_BYTES {
+                preview.replace_range(preview.floor_char_boundary(PREVIEW_BYTES).., "…");
+            }
+            message = message.replace("{value}", &preview);
+        } else {
+            message = message.replace("{text}", heap.str(subject).unwrap_or_default());
+        }
+        let fault = Fault::new(if wrong_type { FaultKind::InvalidType } else { FaultKind::InvalidValue }, message);
+        Err(if help.is_empty() { fault } else { fault.with_help(help) })
+    }
+}

@@ -1,0 +1,25 @@
+//! Functions written in Rust that programs call.
+//!
+//! One definition serves the interpreter, generated code, constant folding and the reference pages. A builtin never
+//! asks which language is calling: where two disagree, the front end lowers the difference.
+
+#[macro_use]
+mod definition;
+mod signature;
+
+pub mod core;
+
+pub(crate) use definition::enter;
+pub use definition::{Builtin, Documentation, Effect, Example, NativeEntry};
+pub(crate) use signature::PatternCache;
+pub use signature::{
+    Count, Elements, Members, Outcome, Parameter, Pattern, PatternRef, Prepared, Requirement,
+};
+
+/// Every builtin.
+pub fn all() -> impl Iterator<Item = &'static Builtin> {
+    const MODULES: &[&[&Builtin]] = &[
+        core::ALL, //
+    ];
+    MODULES.iter().flat_map(|module| module.iter().copied())
+}

@@ -1,0 +1,232 @@
+//! Looks inside spelled containers, which stay spans of the record until then.
+//!
+//! A small container is walked through the index each time. A large one is expanded into a built container once
+//! and remembered, so repeated lookups stay linear.
+
+use std::marker::PhantomData;
+use std::slice;
+
+use crate::object::{Built, SMALL, key_at};
+use crate::scan::Token;
+use crate::text::{bytes_below, first_marked, repeated, same_bytes};
+use crate::{ArrayBuilder, Heap, Kinds, Member, Tag, Value};
+
+/// The text of one element, or of one `"key":value`.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    start: *const u8,
+    end: *const u8,
+    /// The token that opens the value, if it is a container.
+    place: usize,
+    record: PhantomData<&'a ()>,
+}
+
+impl<'a> Entry<'a> {
+    /// The value that starts `offset` bytes in.
+    #[inline]
+    pub(crate) fn value(self, offset: usize) -> Value<'a> {
+        // SAFETY: the scanner validated the text, and callers skip exactly the key.
+        unsafe {
+            let start = self.start.add(offset);
+            let tag = Tag::BY_FIRST_BYTE[usize::from(*start)];
+            Value::pointing(tag, start, self.end.offset_from_unsigned(start), self.place)
+        }
+    }
+
+    /// For a key without escapes.
+    #[inline]
+    pub(crate) fn member(self) -> Member<'a> {
+        // SAFETY: a member starts with a quoted key, so the search ends within the text.
+        unsafe {
+            let name = self.start.add(1);
+            let length = first_marked(name, usize::MAX, |word| bytes_below(word ^ repeated(b'"'), 1));
+            Member { key: key_at(name, length), value: self.value(length + 3) }
+        }
+    }
+
+    /// The value, if this member's key, which has no escapes, is `key`.
+    #[inline]
+    pub(crate) fn value_named(self, key: Value<'_>) -> Option<Value<'a>> {
+        // SAFETY: the member is longer than the key, and both are padded.
+        let matches = unsafe {
+            self.end.offset_from_unsigned(self.start) > key.length() + 3
+                && same_bytes(self.start.add(1), key.pointer(), key.length())
+        };
+        // A key with a quote in it could match across the closing one.
+        matches.then(|| self.member()).filter(|member| member.key.length() == key.length()).map(|m| m.value)
+    }
+
+    pub(crate) fn escaped_member(self, heap: &'a Heap) -> Member<'a> {
+        // SAFETY: a member starts with a valid string, so the search ends within the text.
+        unsafe {
+            let mut length = 1;
+            while *self.start.add(length) != b'"' {
+                length += if *self.start.add(length) == b'\\' { 2 } else { 1 };
+            }
+            let name = heap.decoded(Value::pointing(Tag::SpelledString, self.start, length + 1, 0));
+            Member { key: key_at(name.pointer(), name.length()), value: self.value(length + 2) }
+        }
+    }
+}
+
+/// Follows the chain of tokens from an opening bracket, through its commas, to its closer.
+pub(crate) struct Entries<'a> {
+    text: *const u8,
+    tokens: *const Token,
+    place: usize,
+    cursor: *const u8,
+    closer: *const u8,
+    record: PhantomData<&'a ()>,
+}
+
+impl<'a> Entries<'a> {
+    /// # Safety
+    /// `container` must be a spelled container of the document with this `text` and these `tokens`.
+    #[inline]
+    pub(crate) unsafe fn new(text: *const u8, tokens: *const Token, container: Value<'a>) -> Self {
+        let opener = container.pointer::<u8>().cast_const();
+        let (cursor, closer) = (opener.wrapping_add(1), opener.wrapping_add(container.length() - 1));
+        Self { text, tokens, place: container.place(), cursor, closer, record: PhantomData }
+    }
+}
+
+impl<'a> Iterator for Entries<'a> {
+    type Item = Entry<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entry<'a>> {
+        (self.cursor < self.closer).then(|| {
+            // SAFETY: every token before the closer links to the next of its container.
+            let (next, end) = unsafe {
+                let next = (*self.tokens.add(self.place)).next as usize;
+                (next, self.text.add((*self.tokens.add(next)).position as usize))
+            };
+            let entry = Entry { start: self.cursor, end, place: self.place + 1, record: PhantomData };
+            (self.place, self.cursor) = (next, end.wrapping_add(1));
+            entry
+        })
+    }
+}
+
+impl Heap {
+    /// `container` must be spelled.
+    #[inline]
+    fn entries<'a>(&'a self, container: Value<'a>) -> Entries<'a> {
+        // SAFETY: only the current record has spelled containers.
+        unsafe { Entries::new(self.text, self.tokens, container) }
+    }
+
+    /// Visits the members of a spelled object, repeated keys too. Returns false, perhaps after some visits, if
+    /// the value is anything else or is better expanded.
+    #[inline]
+    pub(crate) fn visit_small_object<'a>(&'a self, object: Value<'a>, visit: impl FnMut(Entry<'a>)) -> bool {
+        if object.tag() as u64 != self.walkable_object || self.remembered(object).is_some() {
+            return false;
+        }
+        let mut entries = self.entries(object);
+        entries.by_ref().take(SMALL).for_each(visit);
+        entries.next().is_none()
+    }
+
+    #[inline]
+    fn remembered<'a>(&'a self, container: Value<'a>) -> Option<Value<'a>> {
+        let expansions = self.expansions.borrow();
+        if expansions.is_empty() { None } else { expansions.get(&container.place()).copied() }
+    }
+
+    /// A spelled container as a built one; any other value as it is.
+    #[inline]
+    pub fn expanded<'a>(&'a self, value: Value<'a>) -> Value<'a> {
+        if value.is(Kinds::SPELLED & Kinds::CONTAINER) { self.expand_sealed(value) } else { value }
+    }
+
+    fn expand_sealed<'a>(&'a self, container: Value<'a>) -> Value<'a> {
+        if let Some(known) = self.remembered(container) {
+            return known;
+        }
+        let built = self.expand(container, 0).finished();
+        if built.length() > SMALL {
+            // SAFETY: the map is cleared together with the arena.
+            let kept = unsafe { std::mem::transmute::<Value<'a>, Value<'static>>(built) };
+            self.expansions.borrow_mut().insert(container.place(), kept);
+        }
+        built
+    }
+
+    /// A new draft with the entries of a spelled container and, if it is a small object, room for `spare` more.
+    pub(crate) fn expand<'a>(&'a self, container: Value<'a>, spare: usize) -> Value<'a> {
+        let mut entries = self.entries(container);
+        if container.is(Kinds::ARRAY) {
+            let mut array = ArrayBuilder::with_capacity(self, self.entries(container).count() + spare);
+            entries.for_each(|entry| array.push(entry.value(0)));
+            return array.draft();
+        }
+        let mut object = Built::with_capacity(self, SMALL);
+        // SAFETY: the draft is new. It is shrunk before anything else is allocated, and a key whose bit is not
+        // yet in `seen` is new to it.
+        unsafe {
+            if container.tag() as u64 != self.walkable_object {
+                object.shrink(self, 0);
+                entries
+                    .map(|entry| entry.escaped_member(self))
+                    .for_each(|m| *object.slot(self, m.key) = m.value);
+                return object.value();
+            }
+            let mut seen = [0u64; 4];
+            for member in entries.by_ref().take(SMALL).map(Entry::member) {
+                let fingerprint = member.key.place() >> 19;
+                let (word, bit) = (&mut seen[fingerprint / 64], 1 << (fingerprint % 64));
+                if *word & bit == 0 {
+                    object.push(self, member);
+                } else {
+                    *object.slot(self, member.key) = member.value;
+                }
+                *word |= bit;
+            }
+            object.shrink(self, spare);
+            entries.map(Entry::member).for_each(|member| *object.slot(self, member.key) = member.value);
+        }
+        object.value()
+    }
+
+    #[inline]
+    pub fn elements<'a>(&'a self, value: Value<'a>) -> Option<&'a [Value<'a>]> {
+        value.is(Kinds::ARRAY).then(|| {
+            let built = self.expanded(value);
+            // SAFETY: a built array points at `length` values.
+            unsafe { slice::from_raw_parts(built.pointer(), built.length()) }
+        })
+    }
+
+    /// The element at `index`, counted from the end if negative; absent if there is none, or no array.
+    #[inline]
+    pub fn element<'a>(&'a self, array: Value<'a>, index: i64) -> Value<'a> {
+        if array.tag() == Tag::SpelledArray && (0..SMALL as i64).contains(&index) {
+            return self.entries(array).nth(index as usize).map_or(Value::ABSENT, |entry| entry.value(0));
+        }
+        let elements = self.elements(array).unwrap_or_default();
+        let position = if index < 0 { index + elements.len() as i64 } else { index };
+        elements.get(position as usize).copied().unwrap_or(Value::ABSENT)
+    }
+
+    /// The number of elements, or of distinct keys.
+    #[inline]
+    pub fn count<'a>(&'a self, value: Value<'a>) -> Option<usize> {
+        if value.tag() == Tag::SpelledArray
+            && let count @ ..=SMALL = self.entries(value).take(SMALL + 1).count()
+        {
+            return Some(count);
+        }
+        value.is(Kinds::CONTAINER).then(|| self.expanded(value).length())
+    }
+
+    /// The index or key, and the value, at `position` of a built container. Unlike a slice, this may be used
+    /// between writes to a draft.
+    #[inline]
+    pub fn entry<'a>(&'a self, container: Value<'a>, position: usize) -> Option<(Value<'a>, Value<'a>)> {
+        match Built::of(container) {
+            Some(object) => object.members().get(position).map(|member| (member.key, member.value)),
+            None => Some((Value::integer(position as i64), *self.elements(container)?.get(position)?)),
+        }
+    }
+}

@@ -1,0 +1,289 @@
+//! Reading, comparing, computing on and printing numbers.
+
+use std::cmp::Ordering;
+
+use crate::{Heap, Tag, Value};
+
+/// A number to compute on. Text without a fraction or an exponent that fits 64 bits is an integer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Integer(i64),
+    /// Infinite only for a spelling such as `1e400`.
+    Float(f64),
+}
+
+impl Number {
+    /// Reads text in exactly JSON's number grammar.
+    pub fn parse(text: &str) -> Option<Self> {
+        is_json_number(text.as_bytes()).then(|| Self::parse_valid(text))
+    }
+
+    #[inline]
+    fn parse_valid(text: &str) -> Self {
+        const POWERS: [f64; 15] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+        let general =
+            || text.parse().map_or_else(|_| Self::Float(text.parse().unwrap_or(0.0)), Self::Integer);
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        // Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
+        if digits.len() > 15 {
+            return general();
+        }
+        let (mut mantissa, mut decimals) = (0, 0);
+        for (at, byte) in digits.bytes().enumerate() {
+            match byte {
+                b'0'..=b'9' => mantissa = mantissa * 10 + i64::from(byte - b'0'),
+                b'.' => decimals = digits.len() - at - 1,
+                _ => return general(),
+            }
+        }
+        let sign = if digits.len() < text.len() { -1 } else { 1 };
+        match decimals {
+            0 => Self::Integer(sign * mantissa),
+            _ => Self::Float(sign as f64 * (mantissa as f64 / POWERS[decimals])),
+        }
+    }
+
+    #[inline]
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Integer(integer) => integer as f64,
+            Self::Float(float) => float,
+        }
+    }
+
+    /// Orders by exact value.
+    #[inline]
+    pub fn compare(self, other: Self) -> Ordering {
+        match (self, other) {
+            (Self::Integer(left), Self::Integer(right)) => left.cmp(&right),
+            _ => self.to_f64().partial_cmp(&other.to_f64()).unwrap_or(Ordering::Equal).then_with(|| {
+                let whole = |number| match number {
+                    Self::Integer(integer) => i128::from(integer),
+                    Self::Float(float) => float as i128,
+                };
+                whole(self).cmp(&whole(other))
+            }),
+        }
+    }
+}
+
+impl Value<'_> {
+    #[inline]
+    pub fn number(self) -> Option<Number> {
+        let [payload, _] = self.words();
+        match self.tag() {
+            Tag::Integer => Some(Number::Integer(payload as i64)),
+            Tag::Float | Tag::Double => Some(Number::Float(f64::from_bits(payload))),
+            Tag::SpelledNumber => self.spelling().map(Number::parse_valid),
+            _ => None,
+        }
+    }
+}
+
+impl Heap {
+    /// A number that keeps every digit of `text`, if that is in JSON's grammar.
+    pub fn spelled_number(&self, text: &str) -> Option<Value<'_>> {
+        // SAFETY: the string is the JSON text of a number.
+        is_json_number(text.as_bytes()).then(|| unsafe { self.string(text).with_tag(Tag::SpelledNumber) })
+    }
+}
+
+pub fn is_json_number(text: &[u8]) -> bool {
+    fn after_digits(text: &[u8]) -> Option<&[u8]> {
+        let count = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (count > 0).then(|| &text[count..])
+    }
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    let rest = unsigned.strip_prefix(b"0").or_else(|| after_digits(unsigned));
+    let rest = rest.and_then(|rest| rest.strip_prefix(b".").map_or(Some(rest), after_digits));
+    let rest = match rest {
+        Some([b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..]) => {
+            after_digits(exponent)
+        }
+        other => other,
+    };
+    rest.is_some_and(<[u8]>::is_empty)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    /// Real division; two integers give an integer only if it is exact.
+    Divide,
+}
+
+/// What becomes of integers in arithmetic, and how other results print.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Precision {
+    /// Integers stay exact while they fit; other results are [`Tag::Float`].
+    Widening,
+    /// Integers stay exact, and are absent if they do not fit; other results are [`Tag::Double`].
+    Checked,
+    /// Every result is a [`Tag::Double`].
+    Double,
+}
+
+impl Operator {
+    pub const ALL: [Self; 4] = [Self::Add, Self::Subtract, Self::Multiply, Self::Divide];
+
+    /// Absent unless both operands are numbers and the result is finite.
+    #[inline]
+    pub fn apply<'a>(self, precision: Precision, left: Value<'_>, right: Value<'_>) -> Value<'a> {
+        let (Some(left), Some(right)) = (left.number(), right.number()) else { return Value::ABSENT };
+        if let (Number::Integer(left), Number::Integer(right), false) =
+            (left, right, precision == Precision::Double)
+            && (self != Self::Divide || (right != 0 && left.wrapping_rem(right) == 0))
+        {
+            let exact = match self {
+                Self::Add => left.checked_add(right),
+                Self::Subtract => left.checked_sub(right),
+                Self::Multiply => left.checked_mul(right),
+                Self::Divide => left.checked_div(right),
+            };
+            if exact.is_some() || precision == Precision::Checked {
+                return exact.map_or(Value::ABSENT, Value::integer);
+            }
+        }
+        let (left, right) = (left.to_f64(), right.to_f64());
+        let result = match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+        };
+        if precision == Precision::Widening { Value::float(result) } else { Value::double(result) }
+    }
+}
+
+impl Precision {
+    pub const ALL: [Self; 3] = [Self::Widening, Self::Checked, Self::Double];
+}
+
+/// The text of a finite double, with the shortest digits that read back.
+pub struct FloatText {
+    bytes: [u8; 40],
+    length: usize,
+}
+
+impl FloatText {
+    /// `3`, `0.000001`, `1e-7`, `1e+21`.
+    pub fn javascript(value: f64) -> Self {
+        let (mut text, digits, exponent) = Self::start(if value == 0.0 { 0.0 } else { value });
+        if (-6..21).contains(&exponent) {
+            text.push_plain(digits.as_str(), exponent, "");
+        } else {
+            text.push_plain(digits.as_str(), 0, "");
+            text.push(if exponent < 0 { "e" } else { "e+" });
+            text.push(itoa::Buffer::new().format(exponent));
+        }
+        text
+    }
+
+    /// `3.0`, `0.001`, `1.0E-4`, `1.0E7`.
+    pub fn java(value: f64) -> Self {
+        let (mut text, digits, exponent) = Self::start(value);
+        if (-3..7).contains(&exponent) {
+            text.push_plain(digits.as_str(), exponent, ".0");
+        } else {
+            text.push_plain(digits.as_str(), 0, ".0");
+            text.push("E");
+            text.push(itoa::Buffer::new().format(exponent));
+        }
+        text
+    }
+
+    pub fn as_str(&self) -> &str {
+        // SAFETY: only whole `str`s were pushed.
+        unsafe { str::from_utf8_unchecked(&self.bytes[..self.length]) }
+    }
+
+    /// The sign, the significant digits, and the power of ten of the first.
+    fn start(value: f64) -> (Self, Self, i32) {
+        let [mut sign, mut digits] = [const { Self { bytes: [0; 40], length: 0 } }; 2];
+        if value.is_sign_negative() {
+            sign.push("-");
+        }
+        let mut buffer = zmij::Buffer::new();
+        let printed = buffer.format_finite(value.abs());
+        let (mantissa, exponent) =
+            printed.split_once('e').map_or((printed, 0), |(m, e)| (m, e.parse().unwrap_or(0)));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let exponent = if whole != "0" {
+            digits.push(whole);
+            digits.push(fraction);
+            exponent + whole.len() as i32 - 1
+        } else if value == 0.0 {
+            digits.push("0");
+            0
+        } else {
+            digits.push(fraction.trim_start_matches('0'));
+            exponent - (fraction.len() - digits.length) as i32 - 1
+        };
+        digits.length = digits.as_str().trim_end_matches('0').len().max(1);
+        (sign, digits, exponent)
+    }
+
+    fn push_plain(&mut self, digits: &str, exponent: i32, if_whole: &str) {
+        const ZEROS: &str = "000000000000000000000";
+        let parts = match usize::try_from(exponent + 1) {
+            Ok(whole) if whole >= digits.len() => [digits, &ZEROS[..whole - digits.len()], if_whole],
+            Ok(whole) if whole > 0 => [&digits[..whole], ".", &digits[whole..]],
+            _ => ["0.", &ZEROS[..(-exponent - 1) as usize], digits],
+        };
+        parts.into_iter().for_each(|part| self.push(part));
+    }
+
+    fn push(&mut self, text: &str) {
+        self.bytes[self.length..][..text.len()].copy_from_slice(text.as_bytes());
+        self.length += text.len();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn doubles_print_in_both_styles() {
+        for (value, javascript, java) in [
+            (3.0, "3", "3.0"),
+            (-0.0, "0", "-0.0"),
+            (1200.0, "1200", "1200.0"),
+            (-12.75, "-12.75", "-12.75"),
+            (0.001, "0.001", "0.001"),
+            (0.00012, "0.00012", "1.2E-4"),
+            (1e-7, "1e-7", "1.0E-7"),
+            (12345678.9, "12345678.9", "1.23456789E7"),
+            (1e20, "100000000000000000000", "1.0E20"),
+            (2e23, "2e+23", "2.0E23"),
+            (5e-324, "5e-324", "5.0E-324"),
+        ] {
+            assert_eq!(FloatText::javascript(value).as_str(), javascript);
+            assert_eq!(FloatText::java(value).as_str(), java);
+        }
+    }
+
+    #[test]
+    fn printed_doubles_and_short_decimals_read_back() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let short = random.i64(-99_999_999..99_999_999) as f64 / 10f64.powi(random.i32(0..8));
+            for value in [short, f64::from_bits(random.u64(..))].into_iter().filter(|value| value.is_finite())
+            {
+                for text in [FloatText::java(value), FloatText::javascript(value)] {
+                    assert_eq!(Number::parse(text.as_str()).map(Number::to_f64), Some(value));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn integers_compare_exactly_with_doubles() {
+        let above = Number::Integer((1 << 53) + 1);
+        assert_eq!(above.compare(Number::Float((1u64 << 53) as f64)), Ordering::Greater);
+        assert_eq!(Number::Integer(2).compare(Number::Float(2.0)), Ordering::Equal);
+    }
+}

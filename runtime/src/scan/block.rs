@@ -1,0 +1,278 @@
+//! The few operations on 64 bytes that the scanner is written in, once for each instruction set.
+
+/// Every method requires that the processor has the implementation's instructions.
+pub(super) trait Block: Copy {
+    /// Reads 64 bytes.
+    unsafe fn load(bytes: *const u8) -> Self;
+    unsafe fn equal(self, byte: u8) -> u64;
+    /// The bytes in `low..=high`.
+    unsafe fn between(self, low: u8, high: u8) -> u64;
+    /// The ASCII bytes that equal the entry of `table` for their low four bits.
+    unsafe fn listed(self, table: &[u8; 16]) -> u64;
+    /// The bytes from 0x80.
+    unsafe fn high(self) -> u64;
+    /// Sets bit 5 of each byte, which maps `[` to `{` and `]` to `}`.
+    unsafe fn folded(self) -> Self;
+
+    /// Bit *n* is the parity of bits 0 to *n*.
+    #[inline(always)]
+    unsafe fn prefix_xor(bits: u64) -> u64 {
+        [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, distance| bits ^ bits << distance)
+    }
+
+    /// Copies eight bytes, with those of `keep` moved to the front.
+    #[inline(always)]
+    unsafe fn pack(from: *const u8, keep: u8, to: *mut u8) {
+        // SAFETY: the caller provides eight bytes on each side, and the orders stay within them.
+        unsafe {
+            to.cast::<[u8; 8]>().write(PACKING_ORDERS[usize::from(keep)].map(|at| *from.add(at.into())))
+        }
+    }
+}
+
+/// For each mask of eight bits, the positions of its ones.
+static PACKING_ORDERS: [[u8; 8]; 256] = {
+    let mut orders = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (mask, bit) = (entry / 8, entry % 8);
+        if mask >> bit & 1 == 1 {
+            orders[mask][(mask & ((1usize << bit) - 1)).count_ones() as usize] = bit as u8;
+        }
+        entry += 1;
+    }
+    orders
+};
+
+/// Plain Rust: the twin that tests compare the others with.
+#[derive(Clone, Copy)]
+pub(super) struct Portable([u8; 64]);
+
+impl Portable {
+    #[inline(always)]
+    fn mask(self, test: impl Fn(u8) -> bool) -> u64 {
+        let flags = self.0.map(|byte| u8::from(test(byte)));
+        // The product gathers the low bit of each byte in the top byte.
+        let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        flags.as_chunks().0.iter().rev().fold(0, |mask, word| mask << 8 | gather(word))
+    }
+}
+
+impl Block for Portable {
+    #[inline(always)]
+    unsafe fn load(bytes: *const u8) -> Self {
+        // SAFETY: the caller provides 64 bytes.
+        Self(unsafe { bytes.cast::<[u8; 64]>().read() })
+    }
+
+    #[inline(always)]
+    unsafe fn equal(self, byte: u8) -> u64 {
+        self.mask(|other| other == byte)
+    }
+
+    #[inline(always)]
+    unsafe fn between(self, low: u8, high: u8) -> u64 {
+        self.mask(|byte| (low..=high).contains(&byte))
+    }
+
+    #[inline(always)]
+    unsafe fn listed(self, table: &[u8; 16]) -> u64 {
+        self.mask(|byte| table[usize::from(byte & 15)] == byte)
+    }
+
+    #[inline(always)]
+    unsafe fn high(self) -> u64 {
+        self.mask(|byte| byte >= 0x80)
+    }
+
+    #[inline(always)]
+    unsafe fn folded(self) -> Self {
+        Self(self.0.map(|byte| byte | 0x20))
+    }
+}
+
+/// Implements methods whose bodies are nothing but intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsics {
+    ($(fn $name:ident $parameters:tt $(-> $result:ty)? { $($body:tt)* })*) => {$(
+        #[inline(always)]
+        unsafe fn $name $parameters $(-> $result)? {
+            // SAFETY: the caller has checked for the instructions, and provides the bytes.
+            unsafe { $($body)* }
+        }
+    )*};
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(super) mod x86 {
+    use std::arch::x86_64::*;
+
+    use super::{Block, PACKING_ORDERS};
+
+    #[derive(Clone, Copy)]
+    pub struct Avx2(__m256i, __m256i);
+
+    impl Avx2 {
+        intrinsics! {
+            fn mask(low: __m256i, high: __m256i) -> u64 {
+                let mut mask = u64::from(_mm256_movemask_epi8(low) as u32) | (_mm256_movemask_epi8(high) as u64) << 32;
+                // Hides the origin of the bits, or LLVM moves the logic on them back into vectors, a byte a bit.
+                std::arch::asm!("/* {0} */", inout(reg) mask, options(pure, nomem, nostack, preserves_flags));
+                mask
+            }
+        }
+    }
+
+    impl Block for Avx2 {
+        intrinsics! {
+            fn load(bytes: *const u8) -> Self {
+                Self(_mm256_loadu_si256(bytes.cast()), _mm256_loadu_si256(bytes.add(32).cast()))
+            }
+            fn equal(self, byte: u8) -> u64 {
+                let byte = _mm256_set1_epi8(byte as i8);
+                Self::mask(_mm256_cmpeq_epi8(self.0, byte), _mm256_cmpeq_epi8(self.1, byte))
+            }
+            fn between(self, low: u8, high: u8) -> u64 {
+                // The shift puts the range at the top of the signed bytes.
+                let shift = _mm256_set1_epi8(127u8.wrapping_sub(high) as i8);
+                let below = _mm256_set1_epi8((126 - (high - low)) as i8);
+                let (first, second) = (_mm256_add_epi8(self.0, shift), _mm256_add_epi8(self.1, shift));
+                Self::mask(_mm256_cmpgt_epi8(first, below), _mm256_cmpgt_epi8(second, below))
+            }
+            fn listed(self, table: &[u8; 16]) -> u64 {
+                let table = _mm256_broadcastsi128_si256(_mm_loadu_si128(table.as_ptr().cast()));
+                let (first, second) = (_mm256_shuffle_epi8(table, self.0), _mm256_shuffle_epi8(table, self.1));
+                Self::mask(_mm256_cmpeq_epi8(first, self.0), _mm256_cmpeq_epi8(second, self.1))
+            }
+            fn high(self) -> u64 {
+                Self::mask(self.0, self.1)
+            }
+            fn folded(self) -> Self {
+                let bit = _mm256_set1_epi8(0x20);
+                Self(_mm256_or_si256(self.0, bit), _mm256_or_si256(self.1, bit))
+            }
+            fn prefix_xor(bits: u64) -> u64 {
+                _mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128(bits as i64), _mm_set1_epi8(-1), 0)) as u64
+            }
+            fn pack(from: *const u8, keep: u8, to: *mut u8) {
+                let order = _mm_loadl_epi64(PACKING_ORDERS.as_ptr().add(keep.into()).cast());
+                _mm_storel_epi64(to.cast(), _mm_shuffle_epi8(_mm_loadl_epi64(from.cast()), order))
+            }
+        }
+    }
+
+    #[derive(Clone, Copy)]
+    pub struct Avx512(__m512i);
+
+    impl Block for Avx512 {
+        intrinsics! {
+            fn load(bytes: *const u8) -> Self {
+                Self(_mm512_loadu_si512(bytes.cast()))
+            }
+            fn equal(self, byte: u8) -> u64 {
+                _mm512_cmpeq_epi8_mask(self.0, _mm512_set1_epi8(byte as i8))
+            }
+            fn between(self, low: u8, high: u8) -> u64 {
+                let above_low = _mm512_sub_epi8(self.0, _mm512_set1_epi8(low as i8));
+                _mm512_cmple_epu8_mask(above_low, _mm512_set1_epi8((high - low) as i8))
+            }
+            fn listed(self, table: &[u8; 16]) -> u64 {
+                let table = _mm512_broadcast_i32x4(_mm_loadu_si128(table.as_ptr().cast()));
+                _mm512_cmpeq_epi8_mask(_mm512_shuffle_epi8(table, self.0), self.0)
+            }
+            fn high(self) -> u64 {
+                _mm512_movepi8_mask(self.0)
+            }
+            fn folded(self) -> Self {
+                Self(_mm512_or_si512(self.0, _mm512_set1_epi8(0x20)))
+            }
+            fn prefix_xor(bits: u64) -> u64 {
+                Avx2::prefix_xor(bits)
+            }
+            fn pack(from: *const u8, keep: u8, to: *mut u8) {
+                Avx2::pack(from, keep, to)
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+pub(super) mod arm {
+    use std::arch::aarch64::*;
+
+    use super::{Block, PACKING_ORDERS};
+
+    #[derive(Clone, Copy)]
+    pub struct Neon([uint8x16_t; 4]);
+
+    impl Neon {
+        intrinsics! {
+            fn mask(self, test: impl Fn(uint8x16_t) -> uint8x16_t) -> u64 {
+                let weights = vreinterpretq_u8_u64(vdupq_n_u64(0x8040_2010_0804_0201));
+                let [a, b, c, d] = self.0.map(|lanes| vandq_u8(test(lanes), weights));
+                let quarters = vpaddq_u8(vpaddq_u8(a, b), vpaddq_u8(c, d));
+                vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(quarters, quarters)), 0)
+            }
+        }
+    }
+
+    impl Block for Neon {
+        intrinsics! {
+            fn load(bytes: *const u8) -> Self {
+                Self([0, 16, 32, 48].map(|offset| vld1q_u8(bytes.add(offset))))
+            }
+            fn equal(self, byte: u8) -> u64 {
+                self.mask(|lanes| vceqq_u8(lanes, vdupq_n_u8(byte)))
+            }
+            fn between(self, low: u8, high: u8) -> u64 {
+                self.mask(|lanes| vcleq_u8(vsubq_u8(lanes, vdupq_n_u8(low)), vdupq_n_u8(high - low)))
+            }
+            fn listed(self, table: &[u8; 16]) -> u64 {
+                let table = vld1q_u8(table.as_ptr());
+                self.mask(|lanes| vceqq_u8(vqtbl1q_u8(table, vandq_u8(lanes, vdupq_n_u8(15))), lanes))
+            }
+            fn high(self) -> u64 {
+                self.between(0x80, 0xFF)
+            }
+            fn folded(self) -> Self {
+                Self(self.0.map(|lanes| vorrq_u8(lanes, vdupq_n_u8(0x20))))
+            }
+            fn pack(from: *const u8, keep: u8, to: *mut u8) {
+                vst1_u8(to, vtbl1_u8(vld1_u8(from), vld1_u8(PACKING_ORDERS[usize::from(keep)].as_ptr())))
+            }
+        }
+    }
+}
+
+/// A table for [`Block::listed`], of ASCII bytes that differ in their low four bits.
+pub(super) const fn table(bytes: &[u8]) -> [u8; 16] {
+    match bytes {
+        // No byte equals its own low bits plus one.
+        [] => [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16],
+        [byte, rest @ ..] => {
+            let mut table = table(rest);
+            table[(*byte & 15) as usize] = *byte;
+            table
+        }
+    }
+}
+
+/// The bits of a block that lie within the text, when `remaining` bytes are left.
+#[inline(always)]
+pub(super) fn within(remaining: usize) -> u64 {
+    u64::MAX >> (64 - remaining.min(64))
+}
+
+/// Moves each bit to the next byte, across blocks.
+#[inline(always)]
+pub(super) fn after(bits: u64, carry: &mut u64) -> u64 {
+    (bits << 1) + std::mem::replace(carry, bits >> 63)
+}
+
+/// Adds `starts`, a subset of `runs`, across blocks: the first start in a run carries a bit to just past the run.
+#[inline(always)]
+pub(super) fn carry_through(runs: u64, starts: u64, carry: &mut u64) -> u64 {
+    let (sum, overflowed) = runs.carrying_add(starts, *carry != 0);
+    *carry = overflowed.into();
+    sum
+}

@@ -1,0 +1,130 @@
+//! Validates a record and indexes its brackets and commas.
+//!
+//! The index is made for *compact* text, in which every grammar rule is a statement about neighbouring bytes.
+//! Text with white space between its tokens is compacted first. So nothing after the scanner ever skips a space,
+//! and any container can be copied to the output as it stands.
+//!
+//! The vector passes only say yes or no. When they say no, `serde_json` words the reason.
+
+mod block;
+mod compact;
+mod error;
+mod index;
+mod kernel;
+mod strings;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+pub use error::{SyntaxError, SyntaxErrorKind};
+pub use kernel::Kernel;
+
+use crate::{PADDING, Tag, Value};
+use index::Index;
+
+/// One of `{ } [ ] ,` outside strings.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Token {
+    pub(crate) position: u32,
+    /// For an opening bracket or a comma: the next comma of the same container, or else its closing bracket.
+    pub(crate) next: u32,
+}
+
+pub struct Scanner {
+    kernel: Kernel,
+    index: Index,
+    /// The record, if it had to be padded.
+    padded: Vec<u8>,
+    /// The record, if it had to be compacted.
+    compacted: Vec<u8>,
+    /// Streams keep to one style, so the last record says what to try first.
+    expects_spaces: bool,
+}
+
+/// A valid, compact and padded JSON text with its index.
+pub struct Scanned<'a> {
+    text: &'a [u8],
+    index: &'a Index,
+}
+
+impl Default for Scanner {
+    fn default() -> Self {
+        Self::new(Kernel::chosen())
+    }
+}
+
+impl Scanner {
+    pub fn new(kernel: Kernel) -> Self {
+        Self {
+            kernel,
+            index: Index::default(),
+            padded: Vec::new(),
+            compacted: Vec::new(),
+            expects_spaces: false,
+        }
+    }
+
+    /// Scans `bytes[record]`, which must be one JSON value of at most `limit` bytes.
+    #[inline]
+    pub fn scan<'a>(
+        &'a mut self,
+        bytes: &'a [u8],
+        record: Range<usize>,
+        limit: usize,
+    ) -> Result<Scanned<'a>, SyntaxError> {
+        let whole = &bytes[record.clone()];
+        if whole.len() > limit.min(crate::Limits::MAX_BYTES) {
+            return Err(SyntaxError::too_large(limit));
+        }
+        let is_space = |byte: &&u8| matches!(byte, b' ' | b'\t' | b'\n' | b'\r');
+        let leading = whole.iter().take_while(is_space).count();
+        let length = whole.len() - leading - whole[leading..].iter().rev().take_while(is_space).count();
+        let mut source = &bytes[record.start + leading..];
+        if source.len() < length + PADDING {
+            self.padded.clear();
+            self.padded.reserve_exact(length + PADDING);
+            self.padded.extend_from_slice(&source[..length]);
+            self.padded.extend_from_slice(&[0; PADDING]);
+            source = &self.padded;
+        }
+
+        let text = if length == 0 || !matches!(source[0], b'{' | b'[') {
+            error::check(whole)?;
+            &source[..length]
+        } else if !self.expects_spaces && self.kernel.index(source, length, &mut self.index) {
+            &source[..length]
+        } else {
+            let compact_length = self.kernel.compact(source, length, &mut self.compacted);
+            let valid =
+                compact_length.filter(|length| self.kernel.index(&self.compacted, *length, &mut self.index));
+            let compact_length = valid.ok_or_else(|| error::explain(whole))?;
+            self.expects_spaces = compact_length < length;
+            &self.compacted[..compact_length]
+        };
+        Ok(Scanned { text, index: &self.index })
+    }
+}
+
+impl<'a> Scanned<'a> {
+    pub fn text(&self) -> &'a [u8] {
+        self.text
+    }
+
+    pub(crate) fn tokens(&self) -> *const Token {
+        self.index.tokens.as_ptr()
+    }
+
+    pub(crate) fn has_escaped_keys(&self) -> bool {
+        self.index.has_escaped_keys
+    }
+
+    /// # Safety
+    /// `text` must be this text or a padded copy of it, and live for `'v`.
+    #[inline]
+    pub(crate) unsafe fn root_in<'v>(&self, text: *const u8) -> Value<'v> {
+        // SAFETY: the text is one valid value, and the first token opens it if it is a container.
+        unsafe { Value::pointing(Tag::BY_FIRST_BYTE[usize::from(self.text[0])], text, self.text.len(), 0) }
+    }
+}
