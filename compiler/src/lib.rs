@@ -1,1 +1,19 @@
+//! Compiles JSON transformation specs to native code.
+//!
+//! Compile a spec once into a [`Transform`], then give each thread a [`Runner`].
 
+#![allow(dead_code, unused_imports)]
+
+mod api;
+mod diagnostic;
+mod engine;
+mod frontend;
+mod interp;
+mod ir;
+mod opt;
+
+pub use api::{Compiler, Context, Error, JoltAppend, Language, Listing, Record, Runner, Spec, Transform};
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use engine::Engine;
+pub use remold_runtime::scan::{SyntaxError, SyntaxErrorKind};
+pub use remold_runtime::{FaultKind, Limits, PADDING};

@@ -1,0 +1,9 @@
+//! The public interface. No type of the IR or of a back end appears in it.
+
+mod runner;
+mod spec;
+mod transform;
+
+pub use runner::{Context, Error, Record, Runner};
+pub use spec::{JoltAppend, Language, Spec};
+pub use transform::{Compiler, Listing, Transform};

@@ -1,0 +1,127 @@
+//! Compiling specs into a transform.
+
+use std::sync::{Arc, OnceLock};
+
+use remold_runtime::Limits;
+
+use crate::diagnostic::Source;
+use crate::engine::Executable;
+use crate::frontend::Session;
+use crate::ir::Program;
+use crate::{Diagnostic, Engine, Language, Runner, Severity, Spec, opt};
+
+/// Settings for compiling.
+#[derive(Clone, Debug)]
+pub struct Compiler {
+    engine: Engine,
+    optimize: bool,
+    limits: Limits,
+}
+
+impl Default for Compiler {
+    fn default() -> Self {
+        Self { engine: Engine::default(), optimize: true, limits: Limits::default() }
+    }
+}
+
+impl Compiler {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// On by default. Results never depend on it.
+    pub fn optimize(self, optimize: bool) -> Self {
+        Self { optimize, ..self }
+    }
+
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Compiles a chain, in which each spec transforms the result of the one before, into one program.
+    pub fn compile(&self, specs: &[Spec]) -> Result<Transform, Diagnostic> {
+        let mut session = Session::new();
+        if specs.is_empty() {
+            session.add_source("spec", &"".into());
+        }
+        let lowered = session.lower_chain(specs);
+        let Session { ir, sources, warnings } = session;
+        lowered.map_err(|problem| problem.into_diagnostic(Severity::Error, &sources))?;
+        let written = ir.finish().verified("the front end");
+        let program = opt::unoptimized(&written);
+        Ok(Transform(Arc::new(Compiled {
+            executable: Executable::new(&program, self.engine),
+            general: OnceLock::new(),
+            warnings: warnings
+                .into_iter()
+                .map(|warning| warning.into_diagnostic(Severity::Warning, &sources))
+                .collect(),
+            settings: self.clone(),
+            written,
+            program,
+            sources,
+        })))
+    }
+}
+
+/// A compiled spec: immutable, cheap to clone, and shared between threads.
+#[derive(Clone)]
+pub struct Transform(pub(super) Arc<Compiled>);
+
+pub(super) struct Compiled {
+    pub executable: Executable,
+    /// For records that fail a guard; compiled on first need.
+    general: OnceLock<Executable>,
+    pub sources: Vec<Arc<Source>>,
+    warnings: Vec<Diagnostic>,
+    settings: Compiler,
+    /// The program as the front ends gave it, and as it runs.
+    written: Program,
+    program: Program,
+}
+
+impl Compiled {
+    pub fn general(&self) -> &Executable {
+        self.general.get_or_init(|| Executable::new(&opt::unoptimized(&self.written), self.settings.engine))
+    }
+}
+
+/// A stage of compilation to show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    /// The program in remold's own IR, with what could not be fused and why.
+    Ir,
+    Cranelift,
+    Assembly,
+}
+
+impl Transform {
+    /// Compiles one spec with the default settings.
+    pub fn compile(language: Language, spec: &str) -> Result<Self, Diagnostic> {
+        Compiler::new().compile(&[Spec::new(language, spec)])
+    }
+
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// The state for one thread to run this transform.
+    pub fn runner(&self) -> Runner {
+        Runner::new(self.clone(), self.0.settings.limits)
+    }
+
+    /// Text for people to read; its form may change in any release.
+    pub fn explain(&self, _listing: Listing) -> String {
+        self.0.program.to_string()
+    }
+}
+
+impl std::fmt::Debug for Transform {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.0.sources.iter().map(|source| &source.name)).finish()
+    }
+}

@@ -1,0 +1,56 @@
+//! A program made ready to run, by either back end.
+
+use foldhash::HashMap;
+use remold_runtime::{State, Status};
+
+use crate::diagnostic::Span;
+use crate::interp::{Interpreter, Registers};
+use crate::ir::Program;
+
+/// What runs a transform. Results never depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Machine code, generated when the spec is compiled.
+    #[default]
+    Native,
+    /// Compiles sooner and runs slower.
+    Interpreter,
+}
+
+/// Numbers the source positions at which a program can fail.
+#[derive(Default)]
+pub(crate) struct Sites {
+    spans: Vec<Span>,
+    numbers: HashMap<Span, u32>,
+}
+
+impl Sites {
+    pub fn number(&mut self, span: Span) -> u32 {
+        *self.numbers.entry(span).or_insert_with(|| {
+            self.spans.push(span);
+            self.spans.len() as u32 - 1
+        })
+    }
+}
+
+pub(crate) struct Executable {
+    interpreter: Interpreter,
+    sites: Vec<Span>,
+}
+
+impl Executable {
+    pub fn new(program: &Program, _engine: Engine) -> Self {
+        let mut sites = Sites::default();
+        Self { interpreter: Interpreter::new(program, &mut sites), sites: sites.spans }
+    }
+
+    /// `registers` must be used with no other executable.
+    #[inline]
+    pub fn run(&self, state: &mut State, registers: &mut Registers) -> Status {
+        self.interpreter.run(state, registers)
+    }
+
+    pub fn span(&self, site: u32) -> Span {
+        self.sites.get(site as usize).copied().unwrap_or_default()
+    }
+}

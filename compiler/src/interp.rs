@@ -1,0 +1,303 @@
+//! Runs the IR without generating code: the oracle for tests, the baseline for benchmarks, and the engine for
+//! places that refuse executable memory.
+//!
+//! Each SSA value has a register. Constants are loaded into theirs once, and each op is decoded once.
+
+use foldhash::HashMap;
+use remold_runtime::abi::{Link, Table};
+use remold_runtime::builtins::Builtin;
+use remold_runtime::{Environment, Fault, State, Status, Value};
+
+use crate::engine::Sites;
+use crate::ir::{Constant, Id, Instruction, Kinds, Op, Program, Region};
+
+type Register = u32;
+
+pub struct Interpreter {
+    functions: Vec<Function>,
+    /// The first registers hold these, after the input and the context.
+    constants: Table,
+    constant_count: usize,
+    register_count: usize,
+}
+
+struct Function {
+    body: Block,
+    /// What a recursive call must preserve.
+    registers: std::ops::Range<usize>,
+}
+
+struct Block {
+    parameters: Box<[Register]>,
+    steps: Box<[Step]>,
+    yields: Box<[Register]>,
+}
+
+struct Step {
+    op: Op,
+    builtin: Option<&'static Builtin>,
+    arguments: Box<[Register]>,
+    results: Box<[Register]>,
+    blocks: Box<[Block]>,
+    site: u32,
+}
+
+/// One thread's registers and argument stack.
+#[derive(Default)]
+pub struct Registers {
+    values: Vec<Value<'static>>,
+    stack: Vec<Value<'static>>,
+}
+
+impl Interpreter {
+    pub fn new(program: &Program, sites: &mut Sites) -> Self {
+        let mut constants = HashMap::default();
+        let mut note = |constant: Constant| {
+            let register = constants.len() as Register + 2;
+            constants.entry(constant).or_insert(register);
+        };
+        let mut note_all = |ids: &[Id]| {
+            ids.iter().filter_map(|id| program.values.constant(*id)).cloned().for_each(&mut note)
+        };
+        program.functions.iter().for_each(|function| note_all(&function.yields));
+        program.visit(|instruction| {
+            note_all(&instruction.arguments);
+            instruction.regions.iter().for_each(|region| note_all(&region.yields));
+        });
+        program.visit(|instruction| leading_constants(&instruction.op).into_iter().for_each(&mut note));
+
+        let mut links = vec![Link::Constant(Constant::Absent); constants.len()];
+        constants.iter().for_each(|(constant, register)| {
+            links[*register as usize - 2] = Link::Constant(constant.clone())
+        });
+        let registers = HashMap::from_iter([(Id::INPUT, 0), (Id::CONTEXT, 1)]);
+        let mut decoder = Decoder { program, sites, next: constants.len() + 2, constants, registers };
+        let decode = |function| {
+            let start = decoder.next;
+            Function { body: decoder.block(function), registers: start..decoder.next }
+        };
+        let functions = program.functions.iter().map(decode).collect();
+        Self {
+            functions,
+            constant_count: links.len(),
+            constants: Table::load(links),
+            register_count: decoder.next,
+        }
+    }
+
+    /// `registers` must be used with no other interpreter.
+    pub fn run(&self, state: &mut State, registers: &mut Registers) -> Status {
+        let environment = state.split();
+        // SAFETY: constants live as long as the interpreter, and the verified program writes every other register
+        // before it reads it, so no value of an earlier record is used.
+        let (values, stack) = unsafe {
+            type Both<'r, 'a> = (&'r mut Vec<Value<'a>>, &'r mut Vec<Value<'a>>);
+            std::mem::transmute::<Both<'_, 'static>, Both<'_, '_>>((
+                &mut registers.values,
+                &mut registers.stack,
+            ))
+        };
+        if values.is_empty() {
+            values.resize(self.register_count, Value::ABSENT);
+            (0..self.constant_count)
+                .for_each(|position| values[position + 2] = self.constants.constant(position));
+        }
+        (values[0], values[1]) = (environment.input, environment.context);
+        stack.clear();
+        let mut run = Run { functions: &self.functions, environment, values, stack };
+        run.block(&self.functions[0].body).err().unwrap_or(Status::DONE)
+    }
+}
+
+fn leading_constants(op: &Op) -> Vec<Constant> {
+    match op {
+        Op::Pick(names) | Op::Switch(names) => vec![Op::positions(names)],
+        _ => op.general_case().map(|(_, constants)| constants).unwrap_or_default(),
+    }
+}
+
+struct Decoder<'a> {
+    program: &'a Program,
+    sites: &'a mut Sites,
+    constants: HashMap<Constant, Register>,
+    registers: HashMap<Id, Register>,
+    next: usize,
+}
+
+impl Decoder<'_> {
+    fn registers(&mut self, ids: &[Id]) -> Box<[Register]> {
+        let register = |id: &Id| match self.program.values.constant(*id) {
+            Some(constant) => self.constants[constant],
+            None => *self.registers.entry(*id).or_insert_with(|| {
+                self.next += 1;
+                self.next as Register - 1
+            }),
+        };
+        ids.iter().map(register).collect()
+    }
+
+    fn block(&mut self, region: &Region) -> Block {
+        Block {
+            parameters: self.registers(&region.parameters),
+            steps: region.body.iter().map(|instruction| self.step(instruction)).collect(),
+            yields: self.registers(&region.yields),
+        }
+    }
+
+    fn step(&mut self, Instruction { op, arguments, results, regions, span }: &Instruction) -> Step {
+        let arguments = self.registers(arguments);
+        Step {
+            op: op.clone(),
+            builtin: op.general_case().map(|(builtin, _)| builtin),
+            arguments: leading_constants(op)
+                .iter()
+                .map(|constant| self.constants[constant])
+                .chain(arguments)
+                .collect(),
+            results: self.registers(results),
+            blocks: regions.iter().map(|region| self.block(region)).collect(),
+            site: self.sites.number(*span),
+        }
+    }
+}
+
+struct Run<'r, 'a> {
+    functions: &'r [Function],
+    environment: Environment<'a>,
+    values: &'r mut [Value<'a>],
+    stack: &'r mut Vec<Value<'a>>,
+}
+
+impl<'a> Run<'_, 'a> {
+    fn block(&mut self, block: &Block) -> Result<(), Status> {
+        block.steps.iter().try_for_each(|step| match step.op {
+            Op::If | Op::Switch(_) => self.choose(step),
+            Op::ForEach => self.repeat(step),
+            Op::Invoke(function) => self.invoke(step, &self.functions[function.0]),
+            Op::Guard if !self.argument(step, 0).is(Kinds::TRUE) => Err(Status::GUARD_FAILED),
+            _ => self.simple(step).map_err(|fault| self.environment.fail(fault, step.site)),
+        })
+    }
+
+    #[inline]
+    fn argument(&self, step: &Step, position: usize) -> Value<'a> {
+        self.values[step.arguments[position] as usize]
+    }
+
+    /// Pushes the values of `registers`, and returns where they start.
+    #[inline]
+    fn push(&mut self, registers: &[Register]) -> usize {
+        let start = self.stack.len();
+        self.stack.extend(registers.iter().map(|register| self.values[*register as usize]));
+        start
+    }
+
+    #[inline]
+    fn pop(&mut self, start: usize, into: &[Register]) {
+        into.iter()
+            .zip(&self.stack[start..])
+            .for_each(|(register, value)| self.values[*register as usize] = *value);
+        self.stack.truncate(start);
+    }
+
+    /// All reads come before all writes, since a loop may yield its own parameters.
+    #[inline]
+    fn assign(&mut self, from: &[Register], into: &[Register]) {
+        let start = self.push(from);
+        self.pop(start, into);
+    }
+
+    /// Out of line, to keep the frames of the recursion small.
+    #[inline(never)]
+    fn simple(&mut self, step: &Step) -> Result<(), Fault> {
+        let heap = self.environment.heap;
+        let holds = |position| self.argument(step, position).is(Kinds::TRUE);
+        let result = match &step.op {
+            Op::Is(kinds) => Value::boolean(self.argument(step, 0).is(*kinds)),
+            Op::IsEmpty => Value::boolean(self.argument(step, 0).is_empty()),
+            Op::Not => Value::boolean(!holds(0)),
+            Op::And => Value::boolean(holds(0) && holds(1)),
+            Op::Or => Value::boolean(holds(0) || holds(1)),
+            Op::Select => self.argument(step, if holds(0) { 1 } else { 2 }),
+            Op::Pick(_) | Op::Unpack => {
+                let (start, source) = (self.stack.len(), self.argument(step, step.arguments.len() - 1));
+                if step.op == Op::Unpack {
+                    self.stack.extend(heap.elements(source).unwrap_or_default());
+                }
+                self.stack.resize(start + step.results.len(), Value::ABSENT);
+                if step.op != Op::Unpack {
+                    heap.pick(source, self.argument(step, 0), &mut self.stack[start..]);
+                }
+                self.pop(start, &step.results);
+                return Ok(());
+            }
+            Op::Print { before, after } => {
+                self.environment.print_text(before)?;
+                step.arguments
+                    .iter()
+                    .try_for_each(|register| self.environment.print(self.values[*register as usize]))?;
+                return self.environment.print_text(after);
+            }
+            Op::TrimComma | Op::Route(_) | Op::Guard => {
+                match step.op {
+                    Op::TrimComma => self.environment.trim_comma(),
+                    Op::Route(output) => self.environment.route(output),
+                    _ => {}
+                }
+                return Ok(());
+            }
+            _ => {
+                let start = self.push(&step.arguments);
+                let result = match step.builtin {
+                    Some(builtin) => builtin.call(heap, &self.stack[start..])?,
+                    None => heap.tuple(&self.stack[start..]),
+                };
+                self.stack.truncate(start);
+                heap.charge(0)?;
+                result
+            }
+        };
+        self.values[step.results[0] as usize] = result;
+        Ok(())
+    }
+
+    fn choose(&mut self, step: &Step) -> Result<(), Status> {
+        let position = match step.op {
+            Op::If => usize::from(!self.argument(step, 0).is(Kinds::TRUE)),
+            _ => (self.environment.heap.member(self.argument(step, 0), self.argument(step, 1)).index())
+                .map_or(step.blocks.len() - 1, |position| position as usize),
+        };
+        self.block(&step.blocks[position])?;
+        self.assign(&step.blocks[position].yields, &step.results);
+        Ok(())
+    }
+
+    fn repeat(&mut self, step: &Step) -> Result<(), Status> {
+        let (heap, body) = (self.environment.heap, &step.blocks[0]);
+        let (source, carried) = (heap.expanded(self.argument(step, 0)), &body.parameters[2..]);
+        self.assign(&step.arguments[1..], carried);
+        for (key, value) in (0..).map_while(|position| heap.entry(source, position)) {
+            heap.charge(1).map_err(|fault| self.environment.fail(fault, step.site))?;
+            self.values[body.parameters[0] as usize] = key;
+            self.values[body.parameters[1] as usize] = value;
+            self.block(body)?;
+            self.assign(&body.yields, carried);
+        }
+        self.assign(carried, &step.results);
+        Ok(())
+    }
+
+    fn invoke(&mut self, step: &Step, function: &Function) -> Result<(), Status> {
+        let saved = self.stack.len();
+        self.stack.extend_from_slice(&self.values[function.registers.clone()]);
+        self.assign(&step.arguments, &function.body.parameters);
+        let heap = self.environment.heap;
+        heap.descend(|| Ok(self.block(&function.body)))
+            .map_err(|fault| self.environment.fail(fault, step.site))??;
+        let result = self.values[function.body.yields[0] as usize];
+        self.values[function.registers.clone()].copy_from_slice(&self.stack[saved..]);
+        self.stack.truncate(saved);
+        self.values[step.results[0] as usize] = result;
+        Ok(())
+    }
+}

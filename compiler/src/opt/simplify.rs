@@ -1,0 +1,135 @@
+//! Copies a program through a builder. A simplifying one folds, shares and hoists its ops, and branches that are
+//! decided by then are taken here.
+
+use crate::ir::{Builder, Constant, FunctionId, Id, Instruction, Kinds, Op, Program, Region, WriteMode};
+
+/// With `lowers`, the result has no `Map` and no `Emit`.
+pub fn rebuild(program: &Program, mut ir: Builder, lowers: bool) -> Program {
+    program.functions[1..].iter().for_each(|_| _ = ir.declare_function());
+    let mut copier = Copier { program, ir, lowers, renamed: vec![Id::ABSENT; program.values.count()] };
+    copier.define(&[Id::INPUT, Id::CONTEXT], &[Id::INPUT, Id::CONTEXT]);
+    for (position, function) in program.functions.iter().enumerate().skip(1) {
+        let parameters = copier.ir.open_function(function.parameters.len());
+        let result = copier.region(function, &parameters)[0];
+        copier.ir.close_function(FunctionId(position), result);
+    }
+    copier.region(&program.functions[0], &[]);
+    copier.ir.finish()
+}
+
+/// The position of the region that an `If` or `Switch` on `subject` is known to run.
+pub(super) fn taken(ir: &Builder, op: &Op, subject: Id) -> Option<usize> {
+    let Op::Switch(names) = op else { return ir.decided(subject).map(|holds| usize::from(!holds)) };
+    match ir.constant_of(subject).and_then(Constant::as_str) {
+        Some(text) => Some(names.iter().position(|name| name == text).unwrap_or(names.len())),
+        None => (names.is_empty() || !ir.kinds(subject).overlaps(Kinds::STRING)).then_some(names.len()),
+    }
+}
+
+/// Starts the region at `position` of an `If` or `Switch`.
+pub(super) fn open_choice(ir: &mut Builder, op: &Op, subject: Id, position: usize) {
+    if *op == Op::If { ir.open_branch(subject, position == 0) } else { ir.open_case() }
+}
+
+/// What a `Map` of `source` starts from.
+pub(super) fn map_start(ir: &mut Builder, source: Id) -> Id {
+    let (is_array, is_object) = (ir.is(source, Kinds::ARRAY), ir.is(source, Kinds::OBJECT));
+    let (array, object) = (ir.constant(Constant::empty_array()), ir.constant(Constant::empty_object()));
+    let otherwise = ir.select(is_object, object, source);
+    ir.select(is_array, array, otherwise)
+}
+
+/// Adds the result for the entry with `key` to what a `Map` has collected.
+pub(super) fn map_step(ir: &mut Builder, collected: Id, key: Id, value: Id) -> Id {
+    let segment = ir.keep(key, Kinds::STRING, Id::APPEND);
+    ir.write(collected, &[segment], WriteMode::Set, value)
+}
+
+struct Copier<'a> {
+    program: &'a Program,
+    ir: Builder,
+    lowers: bool,
+    renamed: Vec<Id>,
+}
+
+impl Copier<'_> {
+    fn define(&mut self, old: &[Id], new: &[Id]) {
+        old.iter().zip(new).for_each(|(old, new)| self.renamed[old.index()] = *new);
+    }
+
+    fn rename(&mut self, ids: &[Id]) -> Vec<Id> {
+        let rename = |id: &Id| match self.program.values.constant(*id) {
+            Some(constant) => self.ir.constant(constant.clone()),
+            None => self.renamed[id.index()],
+        };
+        ids.iter().map(rename).collect()
+    }
+
+    fn kinds(&self, ids: &[Id]) -> Vec<Kinds> {
+        ids.iter().map(|id| self.program.values.kinds(*id)).collect()
+    }
+
+    fn region(&mut self, region: &Region, parameters: &[Id]) -> Vec<Id> {
+        self.define(&region.parameters, parameters);
+        for instruction in &region.body {
+            let outer = self.ir.at(instruction.span);
+            let results = self.instruction(instruction);
+            self.define(&instruction.results, &results);
+            self.ir.at(outer);
+        }
+        self.rename(&region.yields)
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) -> Vec<Id> {
+        let Instruction { op, regions, .. } = instruction;
+        let arguments = self.rename(&instruction.arguments);
+        match op {
+            Op::If | Op::Switch(_) => self.choice(op, arguments[0], regions),
+            Op::ForEach | Op::Map if !self.ir.kinds(arguments[0]).overlaps(Kinds::CONTAINER) => {
+                arguments[usize::from(*op == Op::ForEach)..].to_vec()
+            }
+            Op::ForEach => {
+                let parameters = self.ir.open_loop(arguments[0], &self.kinds(&regions[0].parameters[2..]));
+                let yields = self.region(&regions[0], &parameters);
+                let body = self.ir.close(&yields);
+                self.ir.repeat(arguments[0], &arguments[1..], body)
+            }
+            Op::Map => vec![self.map(arguments[0], &regions[0])],
+            Op::Emit(output) if self.lowers => {
+                output.iter().for_each(|output| _ = self.ir.op(Op::Route(*output), &[]));
+                self.ir.op(Op::Print { before: "".into(), after: "\n".into() }, &arguments)
+            }
+            Op::Unpack => self.ir.unpack(arguments[0], &self.kinds(&instruction.results)),
+            Op::Call(builtin) => vec![self.ir.call(builtin, &arguments)],
+            _ => self.ir.op(op.clone(), &arguments),
+        }
+    }
+
+    fn choice(&mut self, op: &Op, subject: Id, regions: &[Region]) -> Vec<Id> {
+        if let Some(position) = taken(&self.ir, op, subject) {
+            return self.region(&regions[position], &[]);
+        }
+        let copy = |(position, region)| {
+            open_choice(&mut self.ir, op, subject, position);
+            let yields = self.region(region, &[]);
+            self.ir.close(&yields)
+        };
+        let regions = regions.iter().enumerate().map(copy).collect();
+        self.ir.choose(op.clone(), subject, regions)
+    }
+
+    fn map(&mut self, source: Id, body: &Region) -> Id {
+        if !self.lowers {
+            let parameters = self.ir.open_loop(source, &[]);
+            let yields = self.region(body, &parameters);
+            let body = self.ir.close(&yields);
+            return self.ir.collect(source, body);
+        }
+        let start = map_start(&mut self.ir, source);
+        let parameters = self.ir.open_loop(source, &[self.ir.kinds(start) | Kinds::DRAFT]);
+        let value = self.region(body, &parameters[..2])[0];
+        let collected = map_step(&mut self.ir, parameters[2], parameters[0], value);
+        let body = self.ir.close(&[collected]);
+        self.ir.repeat(source, &[start], body)[0]
+    }
+}
