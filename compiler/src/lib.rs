@@ -13,6 +13,7 @@ mod ir;
 mod opt;
 
 pub use api::{Compiler, Context, Error, JoltAppend, Language, Listing, Record, Runner, Spec, Transform};
+pub use api::{FileResolver, Resolved, Resolver};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Engine;
 pub use remold_runtime::scan::{SyntaxError, SyntaxErrorKind};

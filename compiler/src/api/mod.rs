@@ -1,9 +1,11 @@
 //! The public interface. No type of the IR or of a back end appears in it.
 
+mod resolver;
 mod runner;
 mod spec;
 mod transform;
 
+pub use resolver::{FileResolver, Resolved, Resolver};
 pub use runner::{Context, Error, Record, Runner};
 pub use spec::{JoltAppend, Language, Spec};
 pub use transform::{Compiler, Listing, Transform};

@@ -1,14 +1,15 @@
 //! Compiling specs into a transform.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use remold_runtime::Limits;
 
 use crate::diagnostic::Source;
 use crate::engine::Executable;
-use crate::frontend::Session;
+use crate::frontend::{Access, Session};
 use crate::ir::Program;
-use crate::{Diagnostic, Engine, Language, Runner, Severity, Spec, opt};
+use crate::{Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, opt};
 
 /// Settings for compiling.
 #[derive(Clone, Debug)]
@@ -16,11 +17,17 @@ pub struct Compiler {
     engine: Engine,
     optimize: bool,
     limits: Limits,
+    access: Access,
 }
 
 impl Default for Compiler {
     fn default() -> Self {
-        Self { engine: Engine::default(), optimize: true, limits: Limits::default() }
+        Self {
+            engine: Engine::default(),
+            optimize: true,
+            limits: Limits::default(),
+            access: Access::default(),
+        }
     }
 }
 
@@ -42,14 +49,26 @@ impl Compiler {
         Self { limits, ..self }
     }
 
+    /// Lets pipelines and imports name other specs. By default they cannot.
+    pub fn resolver(mut self, resolver: impl Resolver + 'static) -> Self {
+        self.access.resolver = Some(Arc::new(resolver));
+        self
+    }
+
+    /// The one directory that `FILEEXISTS` and `FILESIZE` can see. By default a spec that calls them does not compile.
+    pub fn files_directory(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.access.files_directory = Some(directory.into());
+        self
+    }
+
     /// Compiles a chain, in which each spec transforms the result of the one before, into one program.
     pub fn compile(&self, specs: &[Spec]) -> Result<Transform, Diagnostic> {
-        let mut session = Session::new();
+        let mut session = Session::new(self.access.clone());
         if specs.is_empty() {
             session.add_source("spec", &"".into());
         }
         let lowered = session.lower_chain(specs);
-        let Session { ir, sources, warnings } = session;
+        let Session { ir, sources, warnings, .. } = session;
         lowered.map_err(|problem| problem.into_diagnostic(Severity::Error, &sources))?;
         let written = ir.finish().verified("the front end");
         let program = opt::unoptimized(&written);

@@ -1,20 +1,39 @@
 //! Lowers each language to the IR. All the steps of a chain become one program.
 //!
-//! A step takes a sealed value and gives a sealed value; neither is absent.
+//! A step takes a sealed value and gives a sealed value; neither is absent. A step that gives no record, or many,
+//! calls [`Session::filter`] or [`Session::split`], and all that follows is lowered inside that branch or loop.
 
 #![forbid(unsafe_code)]
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::diagnostic::{Problem, Source, SourceId};
-use crate::ir::{Builder, Control, Id};
-use crate::{Language, Spec};
+use crate::diagnostic::{Problem, Source, SourceId, Span};
+use crate::ir::{Builder, Control, Id, Op};
+use crate::{Language, Resolved, Resolver, Spec};
+
+/// What specs may reach outside themselves.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Access {
+    pub resolver: Option<Arc<dyn Resolver>>,
+    pub files_directory: Option<PathBuf>,
+}
+
+/// A region that stays open until the end of the chain.
+enum Enclosure {
+    Filter { condition: Id },
+    Split { array: Id },
+}
 
 /// What the front ends of one compilation share.
 pub(crate) struct Session {
     pub ir: Builder,
     pub sources: Vec<Arc<Source>>,
     pub warnings: Vec<Problem>,
+    /// The names of the numbered outputs. A step that adds any emits to them itself and gives absent, so it is the last.
+    pub outputs: Vec<String>,
+    access: Access,
+    enclosures: Vec<Enclosure>,
 }
 
 impl Control for Session {
@@ -24,8 +43,15 @@ impl Control for Session {
 }
 
 impl Session {
-    pub fn new() -> Self {
-        Self { ir: Builder::new(), sources: Vec::new(), warnings: Vec::new() }
+    pub fn new(access: Access) -> Self {
+        Self {
+            ir: Builder::new(),
+            sources: Vec::new(),
+            warnings: Vec::new(),
+            outputs: Vec::new(),
+            access,
+            enclosures: Vec::new(),
+        }
     }
 
     pub fn add_source(&mut self, name: &str, text: &Arc<str>) -> SourceId {
@@ -33,14 +59,64 @@ impl Session {
         SourceId(self.sources.len() as u32 - 1)
     }
 
+    /// Fetches the spec that `path` names, which is written at `span`.
+    pub fn resolve(&self, path: &str, span: Span) -> Result<Resolved, Problem> {
+        let cannot = |reason: String| Problem::new(span, format!("cannot read `{path}`: {reason}"));
+        let resolver = self.access.resolver.as_ref().ok_or_else(|| {
+            cannot("this spec may not name others".into())
+                .help("write it inline, or compile with `Compiler::resolver`")
+        })?;
+        let from = &self.sources[span.source.0 as usize].name;
+        resolver.resolve(path, from).map_err(|error| cannot(error.to_string()))
+    }
+
+    /// Runs the rest of the chain only where `condition` holds. No region of the calling step may be open.
+    pub fn filter(&mut self, condition: Id, span: Span) -> Result<(), Problem> {
+        self.enclose(Enclosure::Filter { condition }, span)?;
+        self.ir.open_branch(condition, true);
+        Ok(())
+    }
+
+    /// Runs the rest of the chain for each element of `array`, and gives the element. No region of the calling step
+    /// may be open.
+    pub fn split(&mut self, array: Id, span: Span) -> Result<Id, Problem> {
+        self.enclose(Enclosure::Split { array }, span)?;
+        Ok(self.ir.open_loop(array, &[])[1])
+    }
+
+    fn enclose(&mut self, enclosure: Enclosure, span: Span) -> Result<(), Problem> {
+        const MOST: usize = 32;
+        if self.enclosures.len() == MOST {
+            return Err(Problem::new(span, format!("a chain may filter or split at most {MOST} times")));
+        }
+        self.enclosures.push(enclosure);
+        Ok(())
+    }
+
     pub fn lower_chain(&mut self, specs: &[Spec]) -> Result<(), Problem> {
         let result = specs.iter().try_fold(Id::INPUT, |input, spec| self.lower_step(spec, input))?;
-        self.ir.emit(None, result);
+        if self.outputs.is_empty() {
+            self.ir.emit(None, result);
+        }
+        while let Some(enclosure) = self.enclosures.pop() {
+            let rest = self.ir.close(&[]);
+            match enclosure {
+                Enclosure::Filter { condition } => {
+                    self.ir.open_branch(condition, false);
+                    let dropped = self.ir.close(&[]);
+                    self.ir.choose(Op::If, condition, vec![rest, dropped])
+                }
+                Enclosure::Split { array } => self.ir.repeat(array, &[], rest),
+            };
+        }
         Ok(())
     }
 
     fn lower_step(&mut self, spec: &Spec, _input: Id) -> Result<Id, Problem> {
         let source = self.add_source(&spec.name, &spec.text);
+        if !self.outputs.is_empty() {
+            return Err(Problem::new(source.span(0..0), "no step can follow one that has several outputs"));
+        }
         self.ir.at(source.span(0..0));
         match spec.language {
             Language::Jolt => Err(Problem::new(source.span(0..0), "JOLT is not supported")),
