@@ -6,6 +6,8 @@
 #![forbid(unsafe_code)]
 
 use std::path::PathBuf;
+mod json;
+
 use std::sync::Arc;
 
 use crate::diagnostic::{Problem, Source, SourceId, Span};

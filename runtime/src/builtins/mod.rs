@@ -8,6 +8,7 @@ mod definition;
 mod signature;
 
 pub mod core;
+pub mod java;
 
 pub(crate) use definition::enter;
 pub use definition::{Builtin, Documentation, Effect, Example, NativeEntry};
