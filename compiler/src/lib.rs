@@ -12,6 +12,7 @@ mod interp;
 mod ir;
 mod opt;
 
+pub use api::FunctionReference;
 pub use api::{Compiler, Context, Error, JoltAppend, Language, Listing, Record, Runner, Spec, Transform};
 pub use api::{FileResolver, Resolved, Resolver};
 pub use diagnostic::{Diagnostic, Location, Severity};

@@ -1,10 +1,12 @@
 //! The public interface. No type of the IR or of a back end appears in it.
 
+mod functions;
 mod resolver;
 mod runner;
 mod spec;
 mod transform;
 
+pub use functions::FunctionReference;
 pub use resolver::{FileResolver, Resolved, Resolver};
 pub use runner::{Context, Error, Record, Runner};
 pub use spec::{JoltAppend, Language, Spec};

@@ -7,8 +7,10 @@
 mod definition;
 mod signature;
 
+pub mod collections;
 pub mod core;
 pub mod java;
+pub mod strings;
 
 pub(crate) use definition::enter;
 pub use definition::{Builtin, Documentation, Effect, Example, NativeEntry};
@@ -20,7 +22,9 @@ pub use signature::{
 /// Every builtin.
 pub fn all() -> impl Iterator<Item = &'static Builtin> {
     const MODULES: &[&[&Builtin]] = &[
+        collections::ALL,
         core::ALL, //
+        strings::ALL,
     ];
     MODULES.iter().flat_map(|module| module.iter().copied())
 }
