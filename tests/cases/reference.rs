@@ -18,7 +18,15 @@ struct Page {
     output: fn(&str) -> String,
 }
 
-const PAGES: &[Page] = &[];
+const PAGES: &[Page] = &[Page {
+    language: "jmespath",
+    opening: "# JMESPath functions\n\n\
+            An argument of the wrong type fails the record, and null is a wrong type unless a function says otherwise.\n\
+            Counts, widths and bounds must be whole numbers. The examples run on the record `{}`.",
+    input: "{}",
+    spec: str::to_owned,
+    output: str::to_owned,
+}];
 
 /// A code span for a table's cell.
 fn code(text: &str) -> String {

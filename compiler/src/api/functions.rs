@@ -18,7 +18,8 @@ pub struct FunctionReference {
 }
 
 /// Functions that a front end lowers to ops, or calls otherwise than its users do.
-const LOWERED: &[&[Documentation]] = &[];
+const LOWERED: &[&[Documentation]] =
+    &[crate::frontend::jmespath::FUNCTIONS, crate::frontend::jmespath::COLUMN_FUNCTIONS];
 
 impl Language {
     /// The functions that this language adds, in the order of their names.

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 use std::path::PathBuf;
+pub(crate) mod jmespath;
 mod json;
 
 use std::sync::Arc;
@@ -114,7 +115,7 @@ impl Session {
         Ok(())
     }
 
-    fn lower_step(&mut self, spec: &Spec, _input: Id) -> Result<Id, Problem> {
+    fn lower_step(&mut self, spec: &Spec, input: Id) -> Result<Id, Problem> {
         let source = self.add_source(&spec.name, &spec.text);
         if !self.outputs.is_empty() {
             return Err(Problem::new(source.span(0..0), "no step can follow one that has several outputs"));
@@ -123,7 +124,7 @@ impl Session {
         match spec.language {
             Language::Jolt => Err(Problem::new(source.span(0..0), "JOLT is not supported")),
 
-            Language::JmesPath => Err(Problem::new(source.span(0..0), "JMESPath is not supported")),
+            Language::JmesPath => jmespath::lower(self, source, &spec.text, input),
         }
     }
 }

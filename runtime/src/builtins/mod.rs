@@ -10,6 +10,7 @@ mod signature;
 pub mod collections;
 pub mod core;
 pub mod java;
+pub mod jmespath;
 pub mod strings;
 
 pub(crate) use definition::enter;
@@ -24,6 +25,10 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
     const MODULES: &[&[&Builtin]] = &[
         collections::ALL,
         core::ALL, //
+        jmespath::collections::ALL,
+        jmespath::numbers::ALL,
+        jmespath::sorting::ALL,
+        jmespath::strings::ALL,
         strings::ALL,
     ];
     MODULES.iter().flat_map(|module| module.iter().copied())
