@@ -1,0 +1,78 @@
+//! remold as a contestant: one thread, through the public API, in the workspace's own build profile.
+//!
+//! ```text
+//! contestant INPUT OUTPUT native|interpreter|no-opt|separate LANGUAGE=SPEC...
+//! contestant compile LANGUAGE=SPEC...     prints the seconds that the process's first compilation takes
+//! contestant languages
+//! ```
+
+mod protocol;
+
+use std::error::Error;
+use std::time::Instant;
+
+use protocol::{Outcome, serve};
+use remold::{Compiler, Engine, Language, PADDING, Spec};
+
+fn main() -> Outcome {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["languages"] => Language::ALL.iter().for_each(|(_, name)| println!("{name}")),
+        ["compile", specs @ ..] => {
+            let (specs, began) = (read(specs)?, Instant::now());
+            let _transform = Compiler::new().compile(&specs).map_err(|error| error.to_string())?;
+            println!("{}", began.elapsed().as_secs_f64());
+        }
+        [input, output, "separate", specs @ ..] => separately(input, output, &read(specs)?)?,
+        [input, output, mode, specs @ ..] => {
+            let compiler = match *mode {
+                "native" => Compiler::new(),
+                "interpreter" => Compiler::new().engine(Engine::Interpreter),
+                "no-opt" => Compiler::new().optimize(false),
+                _ => return Err(format!("there is no mode named {mode}").into()),
+            };
+            let mut runner = compiler.compile(&read(specs)?).map_err(|error| error.to_string())?.runner();
+            serve(input, output, |text, record, out| Ok(runner.load(text, record)?.run(out)?))?;
+        }
+        _ => return Err("usage: contestant INPUT OUTPUT MODE LANGUAGE=SPEC...".into()),
+    }
+    Ok(())
+}
+
+fn read(specs: &[&str]) -> Result<Vec<Spec>, Box<dyn Error>> {
+    let read_one = |argument: &&str| {
+        let (name, path) = argument.split_once('=').ok_or("a spec is given as LANGUAGE=PATH")?;
+        let language = Language::named(name).ok_or(format!("there is no language named {name}"))?;
+        Ok(Spec::new(language, &std::fs::read_to_string(path)?).named(path))
+    };
+    specs.iter().map(read_one).collect()
+}
+
+/// Compiles each step alone, and hands each record from step to step as JSON text.
+fn separately(input: &str, output: &str, specs: &[Spec]) -> Outcome {
+    let mut runners = Vec::new();
+    for spec in specs.chunks(1) {
+        runners.push(Compiler::new().compile(spec).map_err(|error| error.to_string())?.runner());
+    }
+    let [first, middle @ .., last] = runners.as_mut_slice() else {
+        return Err("running separately takes at least two specs".into());
+    };
+    // Padding saves the next step a copy.
+    let pad = |buffer: &mut Vec<u8>| {
+        buffer.extend_from_slice(&[b' '; PADDING]);
+        0..(buffer.len() - PADDING).saturating_sub(1)
+    };
+    let (mut current, mut next) = (Vec::new(), Vec::new());
+    serve(input, output, |text, record, out| {
+        current.clear();
+        first.load(text, record)?.run(&mut current)?;
+        for runner in &mut *middle {
+            let record = pad(&mut current);
+            next.clear();
+            runner.load(&current, record)?.run(&mut next)?;
+            std::mem::swap(&mut current, &mut next);
+        }
+        let record = pad(&mut current);
+        Ok(last.load(&current, record)?.run(out)?)
+    })
+}
