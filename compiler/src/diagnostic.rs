@@ -48,6 +48,10 @@ impl Problem {
         Self(Box::new(Details { span, message: message.into(), label: None, notes: Vec::new(), help: None }))
     }
 
+    pub fn span(&self) -> Span {
+        self.0.span
+    }
+
     /// What to try.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());

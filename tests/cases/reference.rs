@@ -18,15 +18,26 @@ struct Page {
     output: fn(&str) -> String,
 }
 
-const PAGES: &[Page] = &[Page {
-    language: "jmespath",
-    opening: "# JMESPath functions\n\n\
+const PAGES: &[Page] = &[
+    Page {
+        language: "jmespath",
+        opening: "# JMESPath functions\n\n\
             An argument of the wrong type fails the record, and null is a wrong type unless a function says otherwise.\n\
             Counts, widths and bounds must be whole numbers. The examples run on the record `{}`.",
-    input: "{}",
-    spec: str::to_owned,
-    output: str::to_owned,
-}];
+        input: "{}",
+        spec: str::to_owned,
+        output: str::to_owned,
+    },
+    Page {
+        language: "braces",
+        opening: "# Double Braces functions\n\n\
+        Names ignore case. An optional argument given as null takes its default, and a null `text` gives null unless\n\
+        said otherwise. [Double Braces](../braces.md) tells how arguments are read as text, numbers and conditions.",
+        input: "{}",
+        spec: |expression| format!("{{{{ {expression} }}}}"),
+        output: str::to_owned,
+    },
+];
 
 /// A code span for a table's cell.
 fn code(text: &str) -> String {

@@ -18,8 +18,11 @@ pub struct FunctionReference {
 }
 
 /// Functions that a front end lowers to ops, or calls otherwise than its users do.
-const LOWERED: &[&[Documentation]] =
-    &[crate::frontend::jmespath::FUNCTIONS, crate::frontend::jmespath::COLUMN_FUNCTIONS];
+const LOWERED: &[&[Documentation]] = &[
+    crate::frontend::jmespath::FUNCTIONS,
+    crate::frontend::jmespath::COLUMN_FUNCTIONS,
+    crate::frontend::braces::DOCUMENTATION,
+];
 
 impl Language {
     /// The functions that this language adds, in the order of their names.

@@ -5,6 +5,10 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Language {
+    /// A JSON template of Double Braces.
+    Braces,
+    /// A plain-text template of Double Braces, which gives a string.
+    BracesText,
     Jolt,
     JmesPath,
 }
@@ -12,6 +16,8 @@ pub enum Language {
 impl Language {
     /// Each language with its name on the command line and in file names.
     pub const ALL: &[(Self, &str)] = &[
+        (Self::Braces, "braces"),
+        (Self::BracesText, "braces-text"),
         (Self::Jolt, "jolt"), //
         (Self::JmesPath, "jmespath"),
     ];

@@ -5,11 +5,14 @@
 
 #![forbid(unsafe_code)]
 
-use std::path::PathBuf;
+pub(crate) mod braces;
 pub(crate) mod jmespath;
 mod json;
 
+use std::path::PathBuf;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use crate::diagnostic::{Problem, Source, SourceId, Span};
 use crate::ir::{Builder, Control, Id, Op};
@@ -35,6 +38,9 @@ pub(crate) struct Session {
     pub warnings: Vec<Problem>,
     /// The names of the numbered outputs. A step that adds any emits to them itself and gives absent, so it is the last.
     pub outputs: Vec<String>,
+    /// The places that Double Braces has warned of.
+    warned: HashSet<Span>,
+    named: braces::Named,
     access: Access,
     enclosures: Vec<Enclosure>,
 }
@@ -52,6 +58,8 @@ impl Session {
             sources: Vec::new(),
             warnings: Vec::new(),
             outputs: Vec::new(),
+            warned: HashSet::default(),
+            named: braces::Named::default(),
             access,
             enclosures: Vec::new(),
         }
@@ -122,6 +130,9 @@ impl Session {
         }
         self.ir.at(source.span(0..0));
         match spec.language {
+            Language::Braces => braces::lower(self, source, &spec.text, input),
+            Language::BracesText => braces::lower_text(self, source, &spec.text, input),
+
             Language::Jolt => Err(Problem::new(source.span(0..0), "JOLT is not supported")),
 
             Language::JmesPath => jmespath::lower(self, source, &spec.text, input),

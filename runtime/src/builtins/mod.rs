@@ -7,6 +7,7 @@
 mod definition;
 mod signature;
 
+pub mod braces;
 pub mod collections;
 pub mod core;
 pub mod java;
@@ -23,6 +24,16 @@ pub use signature::{
 /// Every builtin.
 pub fn all() -> impl Iterator<Item = &'static Builtin> {
     const MODULES: &[&[&Builtin]] = &[
+        braces::coercion::ALL,
+        braces::dates::ALL,
+        braces::encodings::ALL,
+        braces::escapes::ALL,
+        braces::json::ALL,
+        braces::jsonpath::ALL,
+        braces::numbers::ALL,
+        braces::regexes::ALL,
+        braces::strings::ALL,
+        braces::system::ALL,
         collections::ALL,
         core::ALL, //
         jmespath::collections::ALL,
