@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use remold_runtime::{State, Status};
 
+use crate::codegen::MachineCode;
 use crate::diagnostic::Span;
 use crate::interp::{Interpreter, Registers};
 use crate::ir::Program;
@@ -34,20 +35,36 @@ impl Sites {
 }
 
 pub(crate) struct Executable {
-    interpreter: Interpreter,
+    code: Code,
     sites: Vec<Span>,
 }
 
+enum Code {
+    Native(MachineCode),
+    Interpreted(Interpreter),
+}
+
 impl Executable {
-    pub fn new(program: &Program, _engine: Engine) -> Self {
+    /// Interprets where native code cannot be had: on an unknown processor, or without executable memory.
+    pub fn new(program: &Program, engine: Engine) -> Self {
         let mut sites = Sites::default();
-        Self { interpreter: Interpreter::new(program, &mut sites), sites: sites.spans }
+        let native = (engine == Engine::Native).then(|| MachineCode::new(program, &mut sites).ok()).flatten();
+        let code =
+            native.map_or_else(|| Code::Interpreted(Interpreter::new(program, &mut sites)), Code::Native);
+        Self { code, sites: sites.spans }
+    }
+
+    pub fn engine(&self) -> Engine {
+        if matches!(self.code, Code::Native(_)) { Engine::Native } else { Engine::Interpreter }
     }
 
     /// `registers` must be used with no other executable.
     #[inline]
     pub fn run(&self, state: &mut State, registers: &mut Registers) -> Status {
-        self.interpreter.run(state, registers)
+        match &self.code {
+            Code::Native(code) => code.run(state),
+            Code::Interpreted(interpreter) => interpreter.run(state, registers),
+        }
     }
 
     pub fn span(&self, site: u32) -> Span {

@@ -253,7 +253,6 @@ impl<'a> Run<'_, 'a> {
                     None => heap.tuple(&self.stack[start..]),
                 };
                 self.stack.truncate(start);
-                heap.charge(0)?;
                 result
             }
         };

@@ -5,6 +5,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod api;
+mod codegen;
 mod diagnostic;
 mod engine;
 mod frontend;

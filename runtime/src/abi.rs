@@ -44,9 +44,10 @@ pub enum Import {
     Allocate,
     /// `(object, names, slots)`
     Pick,
-    /// `(bytes) -> value`, which may be failed.
-    ReserveOutput,
-    /// `(value, bytes to reserve after it) -> value`, which may be failed.
+    /// `(spelled number) -> value`: an integer, or a float that may be infinite.
+    Number,
+    /// `(texts, value) -> value`, which may be failed. `texts` is an array of the text before the value and the
+    /// text after it, or of one text to print alone.
     Print,
     /// `(output)`
     Route,
@@ -58,7 +59,7 @@ impl Import {
             Self::Builtin(builtin) => builtin.native as *const (),
             Self::Allocate => allocate as *const (),
             Self::Pick => pick as *const (),
-            Self::ReserveOutput => reserve_output as *const (),
+            Self::Number => number as *const (),
             Self::Print => print as *const (),
             Self::Route => route as *const (),
         }
@@ -118,16 +119,20 @@ unsafe extern "C" fn pick<'a>(heap: &'a Heap, object: Value<'a>, names: Value<'a
     heap.pick(object, names, unsafe { slice::from_raw_parts_mut(slots, names.length()) });
 }
 
-extern "C" fn reserve_output(state: &mut State, bytes: usize) -> Value<'_> {
-    let State { heap, writer, .. } = state;
-    enter(heap, || writer.reserve(heap, bytes).map(|()| Value::ABSENT))
+extern "C" fn number<'a>(_: &'a Heap, value: Value<'a>) -> Value<'a> {
+    value.number().map_or(value, Value::unchecked_number)
 }
 
-extern "C" fn print<'a>(state: &'a mut State, value: Value<'a>, bytes_after: usize) -> Value<'a> {
+extern "C" fn print<'a>(state: &'a mut State, texts: Value<'a>, value: Value<'a>) -> Value<'a> {
     let State { heap, writer, .. } = state;
     enter(heap, || {
-        writer.value(heap, value)?;
-        writer.reserve(heap, bytes_after).map(|()| Value::ABSENT)
+        let texts = heap.elements(texts).unwrap_or_default();
+        writer.raw(heap, texts[0])?;
+        if let Some(after) = texts.get(1) {
+            writer.value(heap, value)?;
+            writer.raw(heap, *after)?;
+        }
+        Ok(Value::ABSENT)
     })
 }
 

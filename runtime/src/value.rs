@@ -13,6 +13,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr, Not};
 
+use crate::Number;
+
 /// How a value is stored. Programs observe only the [`Kinds`] that group these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -208,6 +210,14 @@ impl<'a> Value<'a> {
     /// A double that prints as Java prints it. JSON has no infinity or NaN: those are absent.
     pub const fn double(value: f64) -> Self {
         if value.is_finite() { Self::immediate(Tag::Double, value.to_bits()) } else { Self::ABSENT }
+    }
+
+    /// For arithmetic only: it may be infinite.
+    pub(crate) fn unchecked_number(number: Number) -> Self {
+        match number {
+            Number::Integer(integer) => Self::integer(integer),
+            Number::Float(float) => Self::immediate(Tag::Float, float.to_bits()),
+        }
     }
 
     /// # Safety

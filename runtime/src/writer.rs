@@ -4,7 +4,7 @@ use std::{mem, ptr};
 
 use crate::number::FloatText;
 use crate::text::{bytes_below, copy_padded, first_marked, repeated};
-use crate::{Fault, Heap, Json, PADDING, Tag, Value};
+use crate::{Fault, Heap, Json, Kinds, PADDING, Tag, Value};
 
 /// The spare capacity of a byte buffer. [`PADDING`] bytes past `end` may be overwritten as well.
 #[repr(C)]
@@ -96,11 +96,15 @@ impl Writer {
     /// Absent is written as null.
     #[inline]
     pub(crate) fn value<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Result<(), Fault> {
-        if value.spelling().is_none() {
-            return self.built(heap, value);
-        }
+        if value.is(Kinds::SPELLED) { self.raw(heap, value) } else { self.built(heap, value) }
+    }
+
+    /// Copies the text that a spelled value or a string points at.
+    #[inline]
+    pub(crate) fn raw(&mut self, heap: &Heap, value: Value<'_>) -> Result<(), Fault> {
+        debug_assert!(value.is(Kinds::SPELLED | Kinds::STRING));
         self.reserve(heap, value.length())?;
-        // SAFETY: a spelling is padded, and so is the reserved room.
+        // SAFETY: such text is padded, and so is the reserved room.
         unsafe { copy_padded(value.pointer(), self.cursor, value.length()) };
         self.cursor = self.cursor.wrapping_add(value.length());
         Ok(())

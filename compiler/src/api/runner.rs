@@ -119,8 +119,7 @@ impl Record<'_> {
 
     #[cold]
     fn recover(&mut self, failure: Failure, out: &mut Vec<u8>) -> Result<(), Error> {
-        let Program { transform, context, general_registers, guard_failures, .. } =
-            self.program;
+        let Program { transform, context, general_registers, guard_failures, .. } = self.program;
         let compiled = &transform.0;
         let report = |failure, executable: &Executable| {
             let Failure::Fault { fault, site } = failure else {

@@ -9,7 +9,7 @@ use crate::diagnostic::Source;
 use crate::engine::Executable;
 use crate::frontend::{Access, Session};
 use crate::ir::Program;
-use crate::{Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, opt};
+use crate::{Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, codegen, opt};
 
 /// Settings for compiling.
 #[derive(Clone, Debug)]
@@ -134,8 +134,18 @@ impl Transform {
     }
 
     /// Text for people to read; its form may change in any release.
-    pub fn explain(&self, _listing: Listing) -> String {
-        self.0.program.to_string()
+    pub fn explain(&self, listing: Listing) -> String {
+        match listing {
+            Listing::Ir => self.0.program.to_string(),
+            Listing::Cranelift | Listing::Assembly => {
+                codegen::listing(&self.0.program, listing == Listing::Assembly)
+            }
+        }
+    }
+
+    /// The engine in use: the interpreter also stands in where the system refuses executable memory.
+    pub fn engine(&self) -> Engine {
+        self.0.executable.engine()
     }
 }
 

@@ -43,6 +43,11 @@ builtins! {
         heap.expanded(container)
     }
 
+    /// A spelled string as a plain one.
+    fn decode(heap, text: Value<'a>) -> Value<'a> {
+        heap.decoded(text)
+    }
+
     fn compare(heap, comparison: usize, left: Value<'a>, right: Value<'a>) -> Result<bool, Fault> {
         Comparison::ALL[comparison].holds(heap, left, right)
     }

@@ -163,6 +163,7 @@ macro_rules! builtins {
                         <$type as $crate::builtins::Parameter>::take(heap, _arguments, position)?
                     })*);
                     let value = outcome.into_value(heap)?;
+                    heap.charge(0)?;
                     // Generated code relies on the declared kinds.
                     assert!(value.is([<$function:upper>].returns));
                     Ok(value)

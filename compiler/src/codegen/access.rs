@@ -1,0 +1,260 @@
+//! Reading from containers and adding to them.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, Value as Word};
+use remold_runtime::Tag;
+use remold_runtime::abi::{Import, offset};
+
+use super::emitter::{Emitter, MEMORY};
+use super::keys::{Candidate, is_plain};
+use super::operand::{Operand, Pair};
+use crate::ir::{Constant, Id, Kinds, Name, Op, WriteMode};
+
+pub(super) const BUILT_ARRAY: Kinds = Kinds::of(&[Tag::Array, Tag::DraftArray]);
+/// The capacity of an array after its first append.
+const FIRST_CAPACITY: i64 = 8;
+
+impl Emitter<'_, '_> {
+    /// The token after `place` in its container, and that token's address in the text.
+    pub fn next_token(&mut self, place: Word) -> (Word, Word) {
+        let (text, tokens) = (self.load(self.state, offset::TEXT), self.load(self.state, offset::TOKENS));
+        let mut field = |place, field| {
+            let scaled = self.ins().ishl_imm_s(place, 3);
+            let token = self.ins().iadd(tokens, scaled);
+            self.ins().uload32(MEMORY, token, field)
+        };
+        let next = field(place, offset::TOKEN_NEXT);
+        let position = field(next, offset::TOKEN_POSITION);
+        (next, self.ins().iadd(text, position))
+    }
+
+    /// The value that is spelled from `start` to `end`, after the token at `place`.
+    pub fn spelled(&mut self, start: Word, end: Word, place: Word) -> Pair {
+        let (state, first_byte) = (self.state, self.ins().uload8(I64, MEMORY, start, 0));
+        let entry = self.ins().iadd(state, first_byte);
+        let tag = self.ins().uload8(I64, MEMORY, entry, offset::TAG_BY_FIRST_BYTE);
+        let length = self.ins().isub(end, start);
+        let (length, place) =
+            (self.ins().ishl_imm_s(length, 32), self.ins().ishl_imm_s(place, i64::from(Tag::BITS)));
+        let meta = self.ins().iadd(length, place);
+        let meta = self.ins().iadd(meta, tag);
+        Pair { payload: start, meta: self.ins().iadd_imm_s(meta, 1 << Tag::BITS) }
+    }
+
+    /// The address of a spelled container's closing bracket.
+    pub fn closer(&mut self, container: Pair) -> Word {
+        let length = self.length(container.meta);
+        let end = self.ins().iadd(container.payload, length);
+        self.ins().iadd_imm_s(end, -1)
+    }
+
+    pub fn pick(&mut self, object: Id, names: &[Name], results: &[Id]) {
+        let (slots, frame, absent) = (self.reserve_slots(names.len()), self.frame(), self.word(0));
+        for (result, slot) in results.iter().zip((slots..).step_by(16)) {
+            self.store(frame, slot + 8, absent);
+            self.define(*result, Operand::Slot(slot));
+        }
+        let (other, done, source) = (self.block(&[]), self.block(&[]), self.pair(object));
+        // Walking the same object in every iteration could be quadratic. The runtime remembers large ones.
+        let repeated = self.operands.get(&object).map_or(0, |(_, depth)| *depth) < self.loop_depth;
+        if self.kinds(object).overlaps(Kinds::OBJECT & Kinds::SPELLED) && !repeated {
+            self.builder.set_cold_block(other);
+            let (tag, walkable) = (self.tag(source.meta), self.load(self.state, offset::WALKABLE_OBJECT));
+            let is_walkable = self.ins().icmp(IntCC::Equal, tag, walkable);
+            self.go_on_if(is_walkable, other, &[]);
+            self.walk_members(source, names, slots, done);
+        } else {
+            self.jump(other, &[]);
+        }
+
+        self.enter(other);
+        let is_object = self.test(object, Kinds::OBJECT);
+        self.go_on_if(is_object, done, &[]);
+        let (source, names, frame) = (self.pair(object), self.constant(&Op::positions(names)), self.frame());
+        let slots = self.ins().iadd_imm_s(frame, i64::from(slots));
+        self.call_import(Import::Pick, &[source.payload, source.meta, names.payload, names.meta, slots], 0);
+        self.jump(done, &[]);
+        self.enter(done);
+    }
+
+    /// Visits every member, since the last of a repeated key counts.
+    fn walk_members(&mut self, object: Pair, names: &[Name], slots: i32, done: Block) {
+        let (member, found, advance) = (self.block(&[I64; 2]), self.block(&[I64; 2]), self.block(&[]));
+        let (closer, first) = (self.closer(object), self.place(object.meta));
+        let length = self.length(object.meta);
+        let has_members = self.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, length, 2);
+        self.go_on_if(has_members, done, &[]);
+        self.jump(member, &[first, object.payload]);
+
+        let [place, separator] = self.enter(member)[..] else { unreachable!() };
+        let (next, end) = self.next_token(place);
+        let key = self.ins().iadd_imm_s(separator, 2);
+        let candidate = |(name, slot): (&Name, i32)| Candidate {
+            bytes: [name.as_bytes(), b"\""].concat(),
+            target: found,
+            arguments: vec![slot.into(), name.len() as i64 + 4],
+        };
+        let plain = names.iter().zip((slots..).step_by(16)).filter(|(name, _)| is_plain(name));
+        self.dispatch(key, end, &mut plain.map(candidate).collect::<Vec<_>>(), advance);
+
+        let [slot, value_offset] = self.enter(found)[..] else { unreachable!() };
+        let (start, frame) = (self.ins().iadd(separator, value_offset), self.frame());
+        let (value, address) = (self.spelled(start, end, place), self.ins().iadd(frame, slot));
+        self.store_pair(address, 0, value);
+        self.jump(advance, &[]);
+
+        self.enter(advance);
+        let more = self.ins().icmp(IntCC::NotEqual, end, closer);
+        self.leave_if(more, member, &[next, end]);
+        self.jump(done, &[]);
+    }
+
+    pub fn element(&mut self, op: &Op, arguments: &[Id]) -> Pair {
+        let is_first = self.shared.program.values.constant(arguments[1]) == Some(&Constant::Integer(0));
+        self.with_general_case(op, arguments, |this, general, done| {
+            let (array, index, built) = (this.pair(arguments[0]), this.pair(arguments[1]), this.block(&[]));
+            if is_first {
+                let is_spelled = this.test(arguments[0], Kinds::ARRAY & Kinds::SPELLED);
+                this.go_on_if(is_spelled, built, &[]);
+                let (place, start) = (this.place(array.meta), this.ins().iadd_imm_s(array.payload, 1));
+                let end = this.next_token(place).1;
+                let (mut first, absent) = (this.spelled(start, end, place), this.word(0));
+                let is_empty = this.ins().icmp(IntCC::Equal, start, end);
+                first.meta = this.ins().select(is_empty, absent, first.meta);
+                this.jump(done, &first.words());
+            } else {
+                this.jump(built, &[]);
+            }
+            this.enter(built);
+            this.require(&[(arguments[0], BUILT_ARRAY), (arguments[1], Kinds::INDEX)], general);
+            let length = this.length(array.meta);
+            let in_range = this.ins().icmp(IntCC::UnsignedLessThan, index.payload, length);
+            this.go_on_if(in_range, general, &[]);
+            let address = this.element_address(array.payload, index.payload);
+            this.load_pair(address, 0)
+        })
+    }
+
+    /// Goes on if each value is of its kinds.
+    pub fn require(&mut self, tests: &[(Id, Kinds)], otherwise: Block) {
+        for (id, kinds) in tests {
+            if !self.kinds(*id).within(*kinds) {
+                let holds = self.test(*id, *kinds);
+                self.go_on_if(holds, otherwise, &[]);
+            }
+        }
+    }
+
+    fn element_address(&mut self, elements: Word, index: Word) -> Word {
+        let offset = self.ins().ishl_imm_s(index, 4);
+        self.ins().iadd(elements, offset)
+    }
+
+    pub fn write(&mut self, op: &Op, mode: WriteMode, arguments: &[Id]) -> Pair {
+        let (target, value, path) = (arguments[0], arguments[1], &arguments[2..]);
+        self.with_general_case(op, arguments, |this, general, done| {
+            let unchanged = this.pair(target);
+            if this.kinds(value).overlaps(Kinds::ABSENT) {
+                let is_present = this.test(value, Kinds::PRESENT);
+                this.go_on_if(is_present, done, &unchanged.words());
+            }
+            match *path {
+                [] => {
+                    this.require(
+                        &[(target, if mode == WriteMode::Set { Kinds::ANY } else { Kinds::NULLISH })],
+                        general,
+                    );
+                    this.pair(value)
+                }
+                [segment] if this.kinds(segment).overlaps(Kinds::INDEX | Kinds::TRUE) => {
+                    this.append(target, segment, value, general)
+                }
+                _ => {
+                    let never = this.word(0);
+                    this.go_on_if(never, general, &[]);
+                    unchanged
+                }
+            }
+        })
+    }
+
+    /// A write just past the end of an array that is missing, empty or has room.
+    fn append(&mut self, target: Id, segment: Id, value: Id, general: Block) -> Pair {
+        let (array, index) = (self.pair(target), self.pair(segment));
+        let (first, has_room) = (self.block(&[]), self.block(&[I64; 2]));
+        let length = self.length(array.meta);
+        self.require(&[(segment, Kinds::INDEX | Kinds::TRUE)], general);
+        if self.kinds(segment).overlaps(Kinds::INDEX) {
+            let (appends, at_end) =
+                (self.test(segment, Kinds::TRUE), self.ins().icmp(IntCC::Equal, index.payload, length));
+            let extends = self.ins().bor(appends, at_end);
+            self.go_on_if(extends, general, &[]);
+        }
+        self.require(&[(target, Kinds::of(&[Tag::DraftArray]))], first);
+        let capacity = self.place(array.meta);
+        let is_full = self.ins().icmp(IntCC::Equal, length, capacity);
+        self.leave_if(is_full, general, &[]);
+        self.jump(has_room, &array.words());
+
+        self.enter(first);
+        self.require(&[(target, Kinds::of(&[Tag::Absent, Tag::Array]))], general);
+        self.leave_if(length, general, &[]);
+        let fresh =
+            [self.allocate(FIRST_CAPACITY), self.word(FIRST_CAPACITY << Tag::BITS | Tag::DraftArray as i64)];
+        self.jump(has_room, &fresh);
+
+        let array = Pair::of(&self.enter(has_room));
+        let (address, value) = (self.element_address(array.payload, length), self.pair(value));
+        self.store_pair(address, 0, value);
+        Pair { meta: self.ins().iadd_imm_s(array.meta, 1 << 32), ..array }
+    }
+
+    fn allocate(&mut self, values: i64) -> Word {
+        let (new_chunk, done) = (self.cold_block(), self.block(&[I64]));
+        let (start, limit) =
+            (self.load(self.state, offset::ARENA_CURSOR), self.load(self.state, offset::ARENA_END));
+        let end = self.ins().iadd_imm_s(start, 16 * values);
+        let fits = self.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
+        self.go_on_if(fits, new_chunk, &[]);
+        self.store(self.state, offset::ARENA_CURSOR, end);
+        self.jump(done, &[start]);
+        self.enter(new_chunk);
+        let bytes = self.word(16 * values);
+        let start = self.call_import(Import::Allocate, &[bytes], 1);
+        self.jump(done, &start);
+        self.enter(done)[0]
+    }
+
+    /// An array or a tuple.
+    pub fn array(&mut self, op: &Op, elements: &[Id]) -> Pair {
+        let count = elements.len() as i64;
+        let start = self.allocate(count);
+        for (element, offset) in elements.iter().zip((0..).step_by(16)) {
+            let mut value = self.pair(*element);
+            if *op != Op::Pack && self.kinds(*element).overlaps(Kinds::ABSENT) {
+                let null = self.word(Tag::Null as i64);
+                value.meta = self.ins().select(value.meta, value.meta, null);
+            }
+            self.store_pair(start, offset, value);
+        }
+        let tag = if *op == (Op::Array { draft: true }) { Tag::DraftArray } else { Tag::Array };
+        Pair { payload: start, meta: self.word(count << 32 | count << Tag::BITS | tag as i64) }
+    }
+
+    pub fn unpack(&mut self, tuple: Id, results: &[Id]) {
+        let (gap, done, pair) = (self.cold_block(), self.block(&[I64]), self.pair(tuple));
+        self.require(&[(tuple, BUILT_ARRAY)], gap);
+        self.jump(done, &[pair.payload]);
+        self.enter(gap);
+        let (slots, frame, absent) = (self.reserve_slots(results.len()), self.frame(), self.word(0));
+        (slots..).step_by(16).take(results.len()).for_each(|slot| self.store(frame, slot + 8, absent));
+        let blank = self.ins().iadd_imm_s(frame, i64::from(slots));
+        self.jump(done, &[blank]);
+        let fields = self.enter(done)[0];
+        results
+            .iter()
+            .zip((0..).step_by(16))
+            .for_each(|(id, offset)| self.define(*id, Operand::Field(fields, offset)));
+    }
+}

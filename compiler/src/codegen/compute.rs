@@ -1,0 +1,197 @@
+//! Logic, comparisons and arithmetic.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I8, I8X16, I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value as Word};
+use remold_runtime::Tag;
+use remold_runtime::abi::Import;
+
+use super::emitter::{Emitter, MEMORY};
+use super::keys::is_plain;
+use super::operand::{Operand, Pair};
+use crate::ir::{Comparison, Constant, Id, Kinds, Op, Operator, Precision};
+
+const COMPUTED_NUMBER: Kinds = Kinds::of(&[Tag::Integer, Tag::Float, Tag::Double]);
+
+impl Emitter<'_, '_> {
+    pub fn logic(&mut self, op: &Op, arguments: &[Id]) -> Word {
+        if *op == Op::IsEmpty {
+            let meta = self.pair(arguments[0]).meta;
+            let (length, spelled) = (self.length(meta), self.spelled_bit(meta));
+            let delimiters = self.ins().iadd(spelled, spelled);
+            let has_length = self.test(arguments[0], Kinds::STRING | Kinds::CONTAINER);
+            let has_nothing = self.ins().icmp(IntCC::Equal, length, delimiters);
+            return self.ins().band(has_length, has_nothing);
+        }
+        let flags: Vec<_> = arguments.iter().map(|id| self.flag(*id)).collect();
+        match op {
+            Op::Not => self.ins().icmp_imm_s(IntCC::Equal, flags[0], 0),
+            Op::And => self.ins().band(flags[0], flags[1]),
+            _ => self.ins().bor(flags[0], flags[1]),
+        }
+    }
+
+    /// One if the value is spelled, else zero.
+    fn spelled_bit(&mut self, meta: Word) -> Word {
+        let shifted = self.ins().ushr_imm_s(meta, i64::from(Tag::SPELLED.trailing_zeros()));
+        self.ins().band_imm_s(shifted, 1)
+    }
+
+    pub fn select(&mut self, arguments: &[Id], result: Id) -> Operand {
+        let condition = self.flag(arguments[0]);
+        if self.kinds(result).within(Kinds::FLAG) {
+            let (then, otherwise) = (self.flag(arguments[1]), self.flag(arguments[2]));
+            return Operand::Flag(self.ins().select(condition, then, otherwise));
+        }
+        let (then, otherwise) = (self.pair(arguments[1]), self.pair(arguments[2]));
+        Operand::Pair(self.select_pair(condition, then, otherwise))
+    }
+
+    pub fn call_unless_kept(&mut self, op: &Op, arguments: &[Id]) -> Pair {
+        let kept = if let Op::Call(builtin) = op { builtin.keeps } else { Kinds::SEALED };
+        match arguments.first() {
+            Some(first) if self.kinds(*first).overlaps(kept) => {
+                self.replaced(*first, !kept, |this, _| this.general_case(op, arguments))
+            }
+            _ => self.general_case(op, arguments),
+        }
+    }
+
+    pub fn compare(&mut self, op: &Op, comparison: Comparison, arguments: &[Id]) -> Word {
+        let (general, done) = (self.block(&[]), self.block(&[I8]));
+        let short_text = |id: Id| match self.shared.program.values.constant(id) {
+            Some(Constant::String(text))
+                if comparison == Comparison::Equal && text.len() <= 16 && is_plain(text) =>
+            {
+                Some(text.clone())
+            }
+            _ => None,
+        };
+        match (short_text(arguments[0]), short_text(arguments[1])) {
+            (_, Some(text)) => self.equals_text(arguments[0], &text, general, done),
+            (Some(text), _) => self.equals_text(arguments[1], &text, general, done),
+            _ => self.compare_numbers(comparison, arguments, general, done),
+        }
+        self.enter(general);
+        let result = self.general_case(op, arguments);
+        let holds = self.test_meta(result.meta, Kinds::FLAG, Kinds::TRUE);
+        self.jump(done, &[holds]);
+        self.enter(done)[0]
+    }
+
+    /// A string with no backslash among its first `text.len()` bytes equals `text` only byte for byte.
+    fn equals_text(&mut self, id: Id, text: &str, general: Block, done: Block) {
+        self.builder.set_cold_block(general);
+        let (value, is_string, no) = (self.pair(id), self.test(id, Kinds::STRING), self.ins().iconst(I8, 0));
+        self.go_on_if(is_string, done, &[no]);
+        let quote = self.spelled_bit(value.meta);
+        let start = self.ins().iadd(value.payload, quote);
+        let (bytes, backslash) =
+            (self.ins().load(I8X16, MEMORY, start, 0), self.ins().iconst(I8, i64::from(b'\\')));
+        let backslashes = self.ins().splat(I8X16, backslash);
+        let backslashes = self.ins().icmp(IntCC::Equal, bytes, backslashes);
+        let backslashes = self.ins().vhigh_bits(I32, backslashes);
+        let backslashes = self.ins().band_imm_u(backslashes, (1 << text.len()) - 1);
+        self.leave_if(backslashes, general, &[]);
+
+        let (length, quotes) = (self.length(value.meta), self.ins().iadd(quote, quote));
+        let length = self.ins().isub(length, quotes);
+        let mut equal = self.ins().icmp_imm_s(IntCC::Equal, length, text.len() as i64);
+        for (chunk, offset) in text.as_bytes().chunks(8).zip([0, 8]) {
+            let matches = self.word_matches(start, offset, chunk);
+            equal = self.ins().band(equal, matches);
+        }
+        self.jump(done, &[equal]);
+    }
+
+    /// Both operands as computed numbers. Goes on only if they are two integers, and else leaves for `mixed`, or
+    /// for `general` if one is no number.
+    fn integers(&mut self, arguments: &[Id], mixed: Block, general: Block) -> [Pair; 2] {
+        self.require(&[(arguments[0], Kinds::NUMBER), (arguments[1], Kinds::NUMBER)], general);
+        let numbers = [arguments[0], arguments[1]].map(|id| {
+            self.replaced(id, Kinds::NUMBER & Kinds::SPELLED, |this, text| {
+                Pair::of(&this.call_import(Import::Number, &text.words(), 2))
+            })
+        });
+        for number in numbers {
+            let is_integer = self.test_meta(number.meta, COMPUTED_NUMBER, Kinds::INDEX);
+            self.go_on_if(is_integer, mixed, &[]);
+        }
+        numbers
+    }
+
+    fn float(&mut self, number: Pair) -> Word {
+        let is_integer = self.test_meta(number.meta, COMPUTED_NUMBER, Kinds::INDEX);
+        let converted = self.ins().fcvt_from_sint(F64, number.payload);
+        let converted = self.ins().bitcast(I64, MemFlagsData::new(), converted);
+        let bits = self.ins().select(is_integer, converted, number.payload);
+        self.ins().bitcast(F64, MemFlagsData::new(), bits)
+    }
+
+    fn compare_numbers(&mut self, comparison: Comparison, arguments: &[Id], general: Block, done: Block) {
+        if arguments.iter().any(|id| !self.kinds(*id).overlaps(Kinds::NUMBER)) {
+            return self.jump(general, &[]);
+        }
+        let (integers, floats) = match comparison {
+            Comparison::Equal => (IntCC::Equal, FloatCC::Equal),
+            Comparison::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Comparison::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        };
+        let mixed = self.block(&[]);
+        let [left, right] = self.integers(arguments, mixed, general);
+        let holds = self.ins().icmp(integers, left.payload, right.payload);
+        self.jump(done, &[holds]);
+
+        // Numbers that round to one double may still differ.
+        self.enter(mixed);
+        let (left, right) = (self.float(left), self.float(right));
+        let differ = self.ins().fcmp(FloatCC::NotEqual, left, right);
+        self.go_on_if(differ, general, &[]);
+        let holds = self.ins().fcmp(floats, left, right);
+        self.jump(done, &[holds]);
+    }
+
+    pub fn arithmetic(
+        &mut self,
+        op: &Op,
+        operator: Operator,
+        precision: Precision,
+        arguments: &[Id],
+    ) -> Pair {
+        self.with_general_case(op, arguments, |this, general, done| {
+            let mixed = this.block(&[]);
+            let [left, right] = this.integers(arguments, mixed, general);
+            if precision == Precision::Double {
+                this.jump(mixed, &[]);
+            } else if operator == Operator::Divide {
+                this.jump(general, &[]);
+            } else {
+                let (exact, overflowed) = match operator {
+                    Operator::Add => this.ins().sadd_overflow(left.payload, right.payload),
+                    Operator::Subtract => this.ins().ssub_overflow(left.payload, right.payload),
+                    _ => this.ins().smul_overflow(left.payload, right.payload),
+                };
+                this.leave_if(overflowed, general, &[]);
+                let integer = this.word(Tag::Integer as i64);
+                this.jump(done, &[exact, integer]);
+            }
+
+            this.enter(mixed);
+            let (left, right) = (this.float(left), this.float(right));
+            let result = match operator {
+                Operator::Add => this.ins().fadd(left, right),
+                Operator::Subtract => this.ins().fsub(left, right),
+                Operator::Multiply => this.ins().fmul(left, right),
+                Operator::Divide => this.ins().fdiv(left, right),
+            };
+            let (magnitude, infinity) = (this.ins().fabs(result), this.ins().f64const(f64::INFINITY));
+            let is_finite = this.ins().fcmp(FloatCC::LessThan, magnitude, infinity);
+            this.go_on_if(is_finite, general, &[]);
+            let tag = if precision == Precision::Widening { Tag::Float } else { Tag::Double };
+            Pair {
+                payload: this.ins().bitcast(I64, MemFlagsData::new(), result),
+                meta: this.word(tag as i64),
+            }
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Printing. Stores are whole vectors: the output has spare bytes past its end, and so has every text.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8X16, I64};
+use cranelift_codegen::ir::{Block, ConstantData, InstBuilder, Value as Word};
+use remold_runtime::abi::{Import, offset};
+
+use super::emitter::{Emitter, MEMORY};
+use super::operand::Pair;
+use crate::ir::{Constant, Id, Kinds, Name};
+
+/// Longer constant text is copied by the runtime.
+const LONGEST_INLINE_TEXT: usize = 128;
+
+impl Emitter<'_, '_> {
+    pub fn print(&mut self, before: &Name, value: Option<Id>, after: &Name) {
+        let (general, done) = (self.block(&[]), self.block(&[]));
+        let kinds = value.map(|id| self.kinds(id));
+        let has_inline_case =
+            kinds.is_none_or(|kinds| kinds.overlaps(Kinds::SPELLED) || kinds.within(Kinds::FLAG));
+        if has_inline_case && before.len() + after.len() <= LONGEST_INLINE_TEXT {
+            self.builder.set_cold_block(general);
+            self.print_inline(before, value, after, general);
+            self.jump(done, &[]);
+        } else {
+            self.jump(general, &[]);
+        }
+
+        self.enter(general);
+        let texts = match value {
+            Some(_) => Constant::Array([before.clone().into(), after.clone().into()].into()),
+            None => Constant::Array([[&**before, after].concat().as_str().into()].into()),
+        };
+        let (texts, value) = (self.constant(&texts), self.pair(value.unwrap_or(Id::ABSENT)));
+        let result = self.call_import(Import::Print, &[texts.words(), value.words()].concat(), 2);
+        self.check(Pair::of(&result));
+        self.jump(done, &[]);
+        self.enter(done);
+    }
+
+    fn print_inline(&mut self, before: &str, value: Option<Id>, after: &str, general: Block) {
+        let flag = value.filter(|id| self.kinds(*id).within(Kinds::FLAG)).map(|id| self.flag(id));
+        let spelled = value.filter(|_| flag.is_none()).map(|id| {
+            self.require(&[(id, Kinds::SPELLED)], general);
+            self.pair(id)
+        });
+        let length = match (flag, spelled) {
+            (Some(flag), _) => self.either(flag, 4, 5),
+            (_, Some(spelled)) => self.length(spelled.meta),
+            _ => self.word(0),
+        };
+        let (cursor, limit) =
+            (self.load(self.state, offset::OUTPUT_CURSOR), self.load(self.state, offset::OUTPUT_END));
+        let moved = self.ins().iadd(cursor, length);
+        let end = self.ins().iadd_imm_s(moved, (before.len() + after.len()) as i64);
+        let fits = self.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
+        self.go_on_if(fits, general, &[]);
+        self.store(self.state, offset::OUTPUT_CURSOR, end);
+
+        let offset = before.len() as i32;
+        self.store_text(cursor, 0, before);
+        if let Some(flag) = flag {
+            let word = self.either(flag, i64::from_le_bytes(*b"true    "), i64::from_le_bytes(*b"false   "));
+            self.store(cursor, offset, word);
+        } else if let Some(spelled) = spelled {
+            self.copy(spelled.payload, cursor, offset, length);
+        }
+        self.store_text(moved, offset, after);
+    }
+
+    fn either(&mut self, flag: Word, then: i64, otherwise: i64) -> Word {
+        let (then, otherwise) = (self.word(then), self.word(otherwise));
+        self.ins().select(flag, then, otherwise)
+    }
+
+    fn store_text(&mut self, address: Word, offset: i32, text: &str) {
+        for (chunk, offset) in text.as_bytes().chunks(16).zip((offset..).step_by(16)) {
+            let mut bytes = [0; 16];
+            bytes[..chunk.len()].copy_from_slice(chunk);
+            let value = if chunk.len() <= 8 {
+                self.word(u128::from_le_bytes(bytes) as i64)
+            } else {
+                let constant = self.builder.func.dfg.constants.insert(ConstantData::from(&bytes[..]));
+                self.ins().vconst(I8X16, constant)
+            };
+            self.store(address, offset, value);
+        }
+    }
+
+    /// Most values take one stride, which the loop's own test then predicts.
+    fn copy(&mut self, from: Word, to: Word, offset: i32, length: Word) {
+        let (stride, start) = (self.block(&[I64]), self.word(0));
+        self.jump(stride, &[start]);
+        let copied = self.enter(stride)[0];
+        let (from, to) = (self.ins().iadd(from, copied), self.ins().iadd(to, copied));
+        for half in [0, 16, 32] {
+            let bytes = self.ins().load(I8X16, MEMORY, from, half);
+            self.store(to, offset + half, bytes);
+        }
+        let copied = self.ins().iadd_imm_s(copied, 48);
+        let more = self.ins().icmp(IntCC::UnsignedLessThan, copied, length);
+        self.leave_if(more, stride, &[copied]);
+    }
+
+    /// An opening bracket has been printed, so there is a byte to look at.
+    pub fn trim_comma(&mut self) {
+        let cursor = self.load(self.state, offset::OUTPUT_CURSOR);
+        let last = self.ins().uload8(I64, MEMORY, cursor, -1);
+        let is_comma = self.ins().icmp_imm_s(IntCC::Equal, last, i64::from(b','));
+        let back = self.ins().uextend(I64, is_comma);
+        let cursor = self.ins().isub(cursor, back);
+        self.store(self.state, offset::OUTPUT_CURSOR, cursor);
+    }
+}
