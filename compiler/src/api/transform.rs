@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use remold_runtime::Limits;
 
-use crate::diagnostic::Source;
+use crate::diagnostic::{Location, Problem, Source};
 use crate::engine::Executable;
 use crate::frontend::{Access, Session};
 use crate::ir::Program;
@@ -71,7 +71,8 @@ impl Compiler {
         let Session { ir, sources, warnings, .. } = session;
         lowered.map_err(|problem| problem.into_diagnostic(Severity::Error, &sources))?;
         let written = ir.finish().verified("the front end");
-        let program = opt::unoptimized(&written);
+        let (program, obstacles) =
+            if self.optimize { opt::fused(&written) } else { (opt::unoptimized(&written), Vec::new()) };
         Ok(Transform(Arc::new(Compiled {
             executable: Executable::new(&program, self.engine),
             general: OnceLock::new(),
@@ -81,6 +82,7 @@ impl Compiler {
                 .collect(),
             settings: self.clone(),
             written,
+            obstacles,
             program,
             sources,
         })))
@@ -101,11 +103,12 @@ pub(super) struct Compiled {
     /// The program as the front ends gave it, and as it runs.
     written: Program,
     program: Program,
+    obstacles: Vec<opt::Obstacle>,
 }
 
 impl Compiled {
     pub fn general(&self) -> &Executable {
-        self.general.get_or_init(|| Executable::new(&opt::unoptimized(&self.written), self.settings.engine))
+        self.general.get_or_init(|| Executable::new(&opt::general(&self.written), self.settings.engine))
     }
 }
 
@@ -136,7 +139,12 @@ impl Transform {
     /// Text for people to read; its form may change in any release.
     pub fn explain(&self, listing: Listing) -> String {
         match listing {
-            Listing::Ir => self.0.program.to_string(),
+            Listing::Ir => self.0.obstacles.iter().fold(self.0.program.to_string(), |text, obstacle| {
+                let diagnostic =
+                    Problem::new(obstacle.span, "").into_diagnostic(Severity::Warning, &self.0.sources);
+                let Location { spec, line, column, .. } = diagnostic.location();
+                text + &format!("; not fused at {spec}:{line}:{column}: {}\n", obstacle.reason)
+            }),
             Listing::Cranelift | Listing::Assembly => {
                 codegen::listing(&self.0.program, listing == Listing::Assembly)
             }

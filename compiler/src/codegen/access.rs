@@ -136,6 +136,18 @@ impl Emitter<'_, '_> {
         })
     }
 
+    pub fn count(&mut self, op: &Op, arguments: &[Id]) -> Pair {
+        self.with_general_case(op, arguments, |this, general, _| {
+            this.require(&[(arguments[0], !(Kinds::CONTAINER & Kinds::SPELLED))], general);
+            let (meta, is_container) =
+                (this.pair(arguments[0]).meta, this.test(arguments[0], Kinds::CONTAINER));
+            Pair {
+                payload: this.length(meta),
+                meta: this.either(is_container, Tag::Integer as i64, Tag::Absent as i64),
+            }
+        })
+    }
+
     /// Goes on if each value is of its kinds.
     pub fn require(&mut self, tests: &[(Id, Kinds)], otherwise: Block) {
         for (id, kinds) in tests {

@@ -134,9 +134,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::Write(mode) => Operand::Pair(self.write(op, *mode, arguments)),
             Op::Array { .. } | Op::Pack => Operand::Pair(self.array(op, arguments)),
             Op::Call(_) | Op::Seal { .. } => Operand::Pair(self.call_unless_kept(op, arguments)),
-            Op::Member | Op::Count | Op::Object { .. } | Op::Remove => {
-                Operand::Pair(self.general_case(op, arguments))
-            }
+            Op::Count => Operand::Pair(self.count(op, arguments)),
+            Op::Member | Op::Object { .. } | Op::Remove => Operand::Pair(self.general_case(op, arguments)),
             Op::Invoke(function) => Operand::Pair(self.invoke(*function, arguments)),
             Op::Pick(names) => return self.pick(arguments[0], names, results),
             Op::Unpack => return self.unpack(arguments[0], results),

@@ -68,7 +68,7 @@ impl Emitter<'_, '_> {
         self.store_text(moved, offset, after);
     }
 
-    fn either(&mut self, flag: Word, then: i64, otherwise: i64) -> Word {
+    pub fn either(&mut self, flag: Word, then: i64, otherwise: i64) -> Word {
         let (then, otherwise) = (self.word(then), self.word(otherwise));
         self.ins().select(flag, then, otherwise)
     }

@@ -318,7 +318,28 @@ impl Builder {
     pub fn choose(&mut self, op: Op, subject: Id, regions: Vec<Closed>) -> Vec<Id> {
         let joined = |position| regions.iter().fold(Kinds::NONE, |all, closed| all | closed.kinds[position]);
         let kinds: Vec<_> = (0..regions[0].kinds.len()).map(joined).collect();
-        self.push(op, &[subject], &kinds, regions.into_iter().map(|closed| closed.region).collect())
+        let regions: Vec<_> = regions.into_iter().map(|closed| closed.region).collect();
+        let known = |position| {
+            let yields: Vec<Id> = regions.iter().map(|region: &Region| region.yields[position]).collect();
+            match yields[..] {
+                [Id::TRUE, Id::FALSE] if op == Op::If && self.values.kinds(subject).within(Kinds::FLAG) => {
+                    Some(subject)
+                }
+                _ => yields.iter().all(|id| *id == yields[0]).then_some(yields[0]),
+            }
+        };
+        let known: Vec<_> = (0..kinds.len()).map(known).collect();
+        let results = self.push(op, &[subject], &kinds, regions);
+        results
+            .into_iter()
+            .zip(known)
+            .map(|(result, known)| known.filter(|_| self.simplifying).unwrap_or(result))
+            .collect()
+    }
+
+    /// How many values have been made, as a measure of the work so far.
+    pub fn size(&self) -> usize {
+        self.values.count()
     }
 
     /// Adds a `ForEach`.

@@ -1,5 +1,8 @@
 //! What a simplifying builder does to each op: fold it, reuse an earlier one, or move it out of loops.
 
+use std::ops::Range;
+
+use remold_runtime::Number;
 use remold_runtime::builtins::{Effect, core};
 
 use super::builder::OpenRegion;
@@ -17,30 +20,36 @@ impl Builder {
             return self.append(op, arguments);
         }
         let key = (op, arguments.to_vec());
-        let function = self.open.iter().rposition(|open| open.is_function).unwrap_or(0);
-        if let Some(results) = self.open[function..].iter().rev().find_map(|open| open.computed.get(&key)) {
+        if let Some(results) =
+            self.open[self.function_levels()].iter().rev().find_map(|open| open.computed.get(&key))
+        {
             return results.clone();
         }
         // A draft may change under a loop, even though its name does not.
         let movable = !key.0.has_effect(arguments, &self.values)
             && arguments.iter().all(|id| !self.values.kinds(*id).overlaps(Kinds::DRAFT));
-        let compute = |builder: &mut Self| {
-            let results = builder.append(key.0.clone(), arguments);
-            builder.innermost().computed.insert(key.clone(), results.clone());
-            results
-        };
-        if movable { self.outside_loops(arguments, compute) } else { compute(self) }
+        let suspended = if movable { self.leave_loops(arguments) } else { Suspended(Vec::new()) };
+        let results = self.append(key.0.clone(), arguments);
+        self.innermost().computed.insert(key, results.clone());
+        self.resume(suspended);
+        results
     }
 
-    /// Runs `build` ahead of the loops in which all of `inputs` are invariant.
-    pub fn outside_loops<T>(&mut self, inputs: &[Id], build: impl FnOnce(&mut Self) -> T) -> T {
-        let function = self.open.iter().rposition(|open| open.is_function).unwrap_or(0);
-        let defined = inputs.iter().map(|id| self.level_of(*id)).fold(function, usize::max);
+    /// The open regions of the current function.
+    fn function_levels(&self) -> Range<usize> {
+        self.open.iter().rposition(|open| open.is_function).unwrap_or(0)..self.open.len()
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.open[self.function_levels()].iter().any(|open| open.is_loop)
+    }
+
+    /// Sets aside the loops in which all of `inputs` are invariant.
+    pub fn leave_loops(&mut self, inputs: &[Id]) -> Suspended {
+        let defined =
+            inputs.iter().map(|id| self.level_of(*id)).fold(self.function_levels().start, usize::max);
         let first_loop = (defined + 1..self.open.len()).find(|level| self.open[*level].is_loop);
-        let suspended = self.suspend(first_loop.unwrap_or(self.open.len()));
-        let result = build(self);
-        self.resume(suspended);
-        result
+        self.suspend(first_loop.unwrap_or(self.open.len()))
     }
 
     /// Sets aside the open regions from `level` inwards.
@@ -188,18 +197,30 @@ impl Builder {
                 _ => None,
             }
             .map(|is_empty| self.constant(is_empty)),
-            Op::Compare(Comparison::Equal) => {
-                [(first, arguments[1]), (arguments[1], first)].into_iter().find_map(|(id, other)| {
-                    let simple = [Kinds::ABSENT, Kinds::NULL, Kinds::FALSE, Kinds::TRUE];
-                    simple
-                        .into_iter()
-                        .find(|kinds| self.kinds(other).within(*kinds))
-                        .map(|kinds| self.is(id, kinds))
-                })
+            Op::Compare(Comparison::Equal) if let Some((id, kinds)) = self.equality_as_test(arguments) => {
+                Some(self.is(id, kinds))
+            }
+            Op::Compare(_) | Op::Arithmetic(..) => {
+                // Short spellings read back exactly, so they need not be parsed for each record.
+                let (position, number) =
+                    arguments.iter().enumerate().find_map(|(position, id)| {
+                        match self.constant_of(*id)? {
+                            Constant::Number(text) if text.len() <= 18 => match Number::parse(text)? {
+                                Number::Integer(integer) => Some((position, Constant::Integer(integer))),
+                                Number::Float(float) => {
+                                    float.is_finite().then_some((position, Constant::Float(float)))
+                                }
+                            },
+                            _ => None,
+                        }
+                    })?;
+                let mut arguments = arguments.to_vec();
+                arguments[position] = self.constant(number);
+                Some(self.one(op.clone(), &arguments))
             }
             Op::Call(builtin) if builtin.keeps != Kinds::NONE && kinds.within(builtin.keeps) => Some(first),
             Op::Seal { .. } if !kinds.overlaps(Kinds::DRAFT) => Some(first),
-            Op::Remove if !kinds.overlaps(Kinds::OBJECT) => Some(first),
+            Op::Remove if !kinds.overlaps(Kinds::OBJECT) || arguments[1] == Id::ABSENT => Some(first),
             Op::Write(_) if arguments[1..].iter().any(|id| self.kinds(*id) == Kinds::ABSENT) => Some(first),
             Op::Write(mode) if arguments.len() == 2 => {
                 let fills = *mode == WriteMode::Fill && !kinds.within(Kinds::NULLISH);
@@ -210,6 +231,14 @@ impl Builder {
             }
             _ => None,
         }
+    }
+
+    /// Being equal to absent, null or a boolean is being of its kind.
+    fn equality_as_test(&self, operands: &[Id]) -> Option<(Id, Kinds)> {
+        [(operands[0], operands[1]), (operands[1], operands[0])].into_iter().find_map(|(id, other)| {
+            let mut single = [Kinds::ABSENT, Kinds::NULL, Kinds::FALSE, Kinds::TRUE].into_iter();
+            Some((id, single.find(|kinds| self.kinds(other).within(*kinds))?))
+        })
     }
 
     /// Runs an op whose arguments are all constant. One that fails is left to fail on each record that reaches it.

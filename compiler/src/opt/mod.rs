@@ -1,12 +1,55 @@
-//! Rewrites of the IR. None changes a result or a spec's own error; `tests/differential` holds them to that.
+//! Rewrites of the IR. None changes a result or a spec's own error; only running out of a budget may differ.
 
 #![forbid(unsafe_code)]
 
+mod dead_code;
+mod fuse;
+mod merge_picks;
+mod merge_prints;
 mod simplify;
+#[cfg(test)]
+mod tests;
+
+pub use fuse::Obstacle;
 
 use crate::ir::{Builder, Program};
 
 /// The program as it was written, in the ops that the back ends take.
 pub fn unoptimized(program: &Program) -> Program {
     simplify::rebuild(program, Builder::new(), true).verified("lowering")
+}
+
+/// Optimized, but assuming nothing: it has no guards.
+pub fn general(program: &Program) -> Program {
+    finish(program, &mut |_, _| {})
+}
+
+/// Optimized and fused, with the reasons for the containers that it still builds.
+pub fn fused(program: &Program) -> (Program, Vec<Obstacle>) {
+    fused_showing(program, &mut |_, _| {})
+}
+
+/// Sees the program after each pass.
+type Observer<'a> = dyn FnMut(&str, &Program) + 'a;
+
+fn fused_showing(program: &Program, observe: &mut Observer<'_>) -> (Program, Vec<Obstacle>) {
+    let simple = after("simplify", simplify::rebuild(program, Builder::simplifying(), false), observe);
+    let simple = dead_code::remove(simple);
+    let (fused, obstacles) = fuse::fuse(&simple);
+    let fused = after("fuse", dead_code::remove(fused.unwrap_or(simple)), observe);
+    let program = finish(&fused, observe);
+    let obstacles = fuse::still_in(&program, obstacles);
+    (program, obstacles)
+}
+
+fn finish(program: &Program, observe: &mut Observer<'_>) -> Program {
+    let program = simplify::rebuild(program, Builder::simplifying(), true).verified("lowering");
+    let program = after("dead-code", dead_code::remove(program), observe);
+    let program = after("merge-picks", merge_picks::merge(program), observe);
+    after("merge-prints", merge_prints::merge(program), observe)
+}
+
+fn after(pass: &str, program: Program, observe: &mut Observer<'_>) -> Program {
+    observe(pass, &program);
+    program.verified(pass)
 }

@@ -1,6 +1,8 @@
 //! Copies a program through a builder. A simplifying one folds, shares and hoists its ops, and branches that are
 //! decided by then are taken here.
 
+use remold_runtime::Tag;
+
 use crate::ir::{Builder, Constant, FunctionId, Id, Instruction, Kinds, Op, Program, Region, WriteMode};
 
 /// With `lowers`, the result has no `Map` and no `Emit`.
@@ -65,8 +67,20 @@ impl Copier<'_> {
         ids.iter().map(rename).collect()
     }
 
+    /// The kinds that values had, with those of the constants that may now stand in for them.
     fn kinds(&self, ids: &[Id]) -> Vec<Kinds> {
-        ids.iter().map(|id| self.program.values.kinds(*id)).collect()
+        const STAND_INS: [(Kinds, Tag); 6] = [
+            (Kinds::NULL, Tag::Null),
+            (Kinds::FALSE, Tag::False),
+            (Kinds::TRUE, Tag::True),
+            (Kinds::STRING, Tag::Key),
+            (Kinds::ARRAY, Tag::Array),
+            (Kinds::OBJECT, Tag::Object),
+        ];
+        let widen = |kinds: Kinds, (class, tag)| {
+            if kinds.overlaps(class) { kinds | Kinds::of(&[tag]) } else { kinds }
+        };
+        ids.iter().map(|id| STAND_INS.into_iter().fold(self.program.values.kinds(*id), widen)).collect()
     }
 
     fn region(&mut self, region: &Region, parameters: &[Id]) -> Vec<Id> {
@@ -88,12 +102,7 @@ impl Copier<'_> {
             Op::ForEach | Op::Map if !self.ir.kinds(arguments[0]).overlaps(Kinds::CONTAINER) => {
                 arguments[usize::from(*op == Op::ForEach)..].to_vec()
             }
-            Op::ForEach => {
-                let parameters = self.ir.open_loop(arguments[0], &self.kinds(&regions[0].parameters[2..]));
-                let yields = self.region(&regions[0], &parameters);
-                let body = self.ir.close(&yields);
-                self.ir.repeat(arguments[0], &arguments[1..], body)
-            }
+            Op::ForEach => self.for_each(arguments[0], &arguments[1..], &regions[0]),
             Op::Map => vec![self.map(arguments[0], &regions[0])],
             Op::Emit(output) if self.lowers => {
                 output.iter().for_each(|output| _ = self.ir.op(Op::Route(*output), &[]));
@@ -116,6 +125,22 @@ impl Copier<'_> {
         };
         let regions = regions.iter().enumerate().map(copy).collect();
         self.ir.choose(op.clone(), subject, regions)
+    }
+
+    /// A value that the body hands on unchanged is not carried.
+    fn for_each(&mut self, source: Id, initial: &[Id], body: &Region) -> Vec<Id> {
+        let changing: Vec<_> =
+            (0..initial.len()).filter(|at| body.yields[*at] != body.parameters[2 + at]).collect();
+        let only_changing = |ids: &[Id]| changing.iter().map(|at| ids[*at]).collect::<Vec<_>>();
+        let with_unchanged = |changed: &[Id]| {
+            let mut all = initial.to_vec();
+            changing.iter().zip(changed).for_each(|(at, id)| all[*at] = *id);
+            all
+        };
+        let parameters = self.ir.open_loop(source, &self.kinds(&only_changing(&body.parameters[2..])));
+        let yields = self.region(body, &[&parameters[..2], &with_unchanged(&parameters[2..])].concat());
+        let body = self.ir.close(&only_changing(&yields));
+        with_unchanged(&self.ir.repeat(source, &only_changing(initial), body))
     }
 
     fn map(&mut self, source: Id, body: &Region) -> Id {

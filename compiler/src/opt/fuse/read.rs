@@ -1,0 +1,160 @@
+//! Tests and lookups on symbolic values, and the rewrites that go through all of one.
+
+use remold_runtime::builtins::Builtin;
+
+use super::Fuser;
+use super::symbolic::{Record, Rows, Stage, Symbol, Tree};
+use crate::ir::{Constant, Id, Kinds, Name, Op};
+
+impl Fuser<'_> {
+    pub(super) fn is(&mut self, symbol: &Symbol, kinds: Kinds) -> Id {
+        let (active, container) = match symbol {
+            Tree::Leaf(id) => return self.ir.is(*id, kinds),
+            Tree::Record(record) if !record.is_list => (record.active, Kinds::OBJECT),
+            Tree::Record(list) => (list.active, Kinds::ARRAY),
+            Tree::Rows(rows) => (rows.active, Kinds::ARRAY),
+        };
+        let otherwise = self.ir.is(symbol.unless_container(), kinds);
+        if kinds.overlaps(container) {
+            return self.ir.or(active, otherwise);
+        }
+        let inactive = self.ir.not(active);
+        self.ir.and(inactive, otherwise)
+    }
+
+    pub(super) fn is_empty(&mut self, symbol: &Symbol) -> Id {
+        let (active, has_entries) = match symbol {
+            Tree::Record(record) if !record.edits => {
+                (record.active, self.any_present(record.members.iter().map(|member| &member.value)))
+            }
+            Tree::Rows(rows) => {
+                let data = self.close_row(rows).data;
+                (rows.active, self.ir.is(data, Kinds::PRESENT))
+            }
+            _ => {
+                let value = self.built(symbol, "its members are counted");
+                return self.ir.is_empty(value);
+            }
+        };
+        let (has_none, otherwise) = (self.ir.not(has_entries), self.ir.is_empty(symbol.unless_container()));
+        self.ir.select(active, has_none, otherwise)
+    }
+
+    fn any_present<'s>(&mut self, symbols: impl Iterator<Item = &'s Symbol>) -> Id {
+        symbols.fold(Id::FALSE, |any, symbol| {
+            let present = self.is(symbol, Kinds::PRESENT);
+            self.ir.or(any, present)
+        })
+    }
+
+    pub(super) fn count(&mut self, symbol: &Symbol) -> Id {
+        let Tree::Rows(rows) = symbol else {
+            let value = self.built(symbol, "its members are counted");
+            return self.ir.count(value);
+        };
+        let data = self.close_row(rows).data;
+        let count = self.row_count(data);
+        self.ir.select(rows.active, count, Id::ABSENT)
+    }
+
+    pub(super) fn row_count(&mut self, data: Id) -> Id {
+        let (count, zero) = (self.ir.count(data), self.ir.constant(0));
+        self.ir.keep(count, Kinds::INDEX, zero)
+    }
+
+    pub(super) fn field(&mut self, symbol: &Symbol, name: &Name) -> Symbol {
+        match symbol {
+            Tree::Record(record)
+                if !record.is_list
+                    && let Some(position) = record.position(name) =>
+            {
+                record.members[position].value.clone()
+            }
+            _ => Tree::Leaf(self.ir.field(symbol.unless_container(), name.clone())),
+        }
+    }
+
+    pub(super) fn member(&mut self, symbol: &Symbol, key: Id) -> Symbol {
+        if let Some(name) = self.ir.constant_of(key).and_then(Constant::as_str).cloned() {
+            return self.field(symbol, &name);
+        }
+        let object = match symbol {
+            Tree::Record(record) if !record.is_list => {
+                self.built(symbol, "a key from the data is looked up in it")
+            }
+            _ => symbol.unless_container(),
+        };
+        Tree::Leaf(self.ir.member(object, key))
+    }
+
+    pub(super) fn element(&mut self, symbol: &Symbol, index: Id) -> Symbol {
+        let array = match symbol {
+            Tree::Rows(rows) => {
+                let rows = self.close_row(rows);
+                let stored = self.ir.element(rows.data, index);
+                let exists = self.ir.is(stored, Kinds::PRESENT);
+                return self.if_else(exists, |this, exists| {
+                    let row = if exists {
+                        this.load_row(stored, &rows.layout)
+                    } else {
+                        return Tree::Leaf(Id::ABSENT);
+                    };
+                    this.or_null(&row)
+                });
+            }
+            Tree::Record(list) if list.is_list => self.built(symbol, "an element is looked up in it"),
+            _ => symbol.unless_container(),
+        };
+        Tree::Leaf(self.ir.element(array, index))
+    }
+
+    /// The same, but null for absent.
+    pub(super) fn or_null(&mut self, symbol: &Symbol) -> Symbol {
+        let present = self.is(symbol, Kinds::PRESENT);
+        if self.ir.decided(present) == Some(true) {
+            return symbol.clone();
+        }
+        let rest = self.ir.keep(symbol.unless_container(), Kinds::PRESENT, Id::NULL);
+        match symbol {
+            Tree::Leaf(_) => Tree::Leaf(rest),
+            Tree::Record(record) => Record { rest, ..(**record).clone() }.into(),
+            Tree::Rows(rows) => Rows { rest, ..(**rows).clone() }.into(),
+        }
+    }
+
+    pub(super) fn seal(&mut self, symbol: &Symbol, copy: bool) -> Symbol {
+        match symbol {
+            Tree::Leaf(id) => Tree::Leaf(self.ir.op(Op::Seal { copy }, &[*id])[0]),
+            Tree::Record(record) => record.with_values(|member| self.seal(&member.value, copy)).into(),
+            Tree::Rows(rows) => {
+                let mut sealed = self.close_row(rows).into();
+                if self.shape(&sealed).has_drafts() || (copy && rows.open.is_some()) {
+                    sealed = self.map_rows(&sealed, &mut |this, _, row| this.seal(&row, copy));
+                }
+                let Tree::Rows(rows) = &sealed else { return sealed };
+                // Each owner of rows that have no data yet makes its own.
+                let stage = if rows.data == Id::ABSENT { Stage::Growing } else { Stage::Sealed };
+                Rows { stage, ..(**rows).clone() }.into()
+            }
+        }
+    }
+
+    /// Applies a builtin that only orders members.
+    pub(super) fn order_members(&mut self, builtin: &'static Builtin, symbol: &Symbol) -> Symbol {
+        match (symbol, builtin.member_order) {
+            (Tree::Record(record), Some(order)) if !record.edits => {
+                let mut ordered = record.with_values(|member| self.order_members(builtin, &member.value));
+                ordered.members.sort_by(|left, right| order(&left.name, &right.name));
+                Record { rest: self.ir.call(builtin, &[record.rest]), ..ordered }.into()
+            }
+            (Tree::Rows(_), _) => {
+                let ordered = self.map_rows(symbol, &mut |this, _, row| this.order_members(builtin, &row));
+                self.seal(&ordered, false)
+            }
+            _ => {
+                let value = self.built(symbol, "members that are not known in advance are sorted");
+                Tree::Leaf(self.ir.call(builtin, &[value]))
+            }
+        }
+    }
+}
