@@ -1,5 +1,6 @@
 //! Runs the case files in this folder, whose format `README.md` gives.
 
+mod jslt_programs;
 mod reference;
 
 use std::fs;

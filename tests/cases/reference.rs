@@ -37,6 +37,16 @@ const PAGES: &[Page] = &[
         spec: |expression| format!("{{{{ {expression} }}}}"),
         output: str::to_owned,
     },
+    Page {
+        language: "jslt",
+        opening: "# JSLT functions\n\n\
+            Unless a function says otherwise, a null first argument gives null, a value that is passed as text is\n\
+            converted as by [`string`](#string), and any other wrong type fails the record. Regexes are Java's, and time\n\
+            formats are those of Java's `SimpleDateFormat`.",
+        input: "{}",
+        spec: str::to_owned,
+        output: str::to_owned,
+    },
 ];
 
 /// A code span for a table's cell.

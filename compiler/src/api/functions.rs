@@ -22,6 +22,7 @@ const LOWERED: &[&[Documentation]] = &[
     crate::frontend::jmespath::FUNCTIONS,
     crate::frontend::jmespath::COLUMN_FUNCTIONS,
     crate::frontend::braces::DOCUMENTATION,
+    crate::frontend::jslt::LOWERED,
 ];
 
 impl Language {

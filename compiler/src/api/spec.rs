@@ -11,6 +11,7 @@ pub enum Language {
     BracesText,
     Jolt,
     JmesPath,
+    Jslt,
 }
 
 impl Language {
@@ -20,6 +21,7 @@ impl Language {
         (Self::BracesText, "braces-text"),
         (Self::Jolt, "jolt"), //
         (Self::JmesPath, "jmespath"),
+        (Self::Jslt, "jslt"),
     ];
 
     pub fn named(name: &str) -> Option<Self> {

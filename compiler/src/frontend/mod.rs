@@ -7,6 +7,7 @@
 
 pub(crate) mod braces;
 pub(crate) mod jmespath;
+pub(crate) mod jslt;
 mod json;
 
 use std::path::PathBuf;
@@ -136,6 +137,7 @@ impl Session {
             Language::Jolt => Err(Problem::new(source.span(0..0), "JOLT is not supported")),
 
             Language::JmesPath => jmespath::lower(self, source, &spec.text, input),
+            Language::Jslt => jslt::lower(self, source, &spec.text, input),
         }
     }
 }

@@ -12,6 +12,7 @@ pub mod collections;
 pub mod core;
 pub mod java;
 pub mod jmespath;
+pub mod jslt;
 pub mod strings;
 
 pub(crate) use definition::enter;
@@ -40,6 +41,12 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         jmespath::numbers::ALL,
         jmespath::sorting::ALL,
         jmespath::strings::ALL,
+        jslt::collections::ALL,
+        jslt::numbers::ALL,
+        jslt::operators::ALL,
+        jslt::strings::ALL,
+        jslt::time::ALL,
+        jslt::url::ALL,
         strings::ALL,
     ];
     MODULES.iter().flat_map(|module| module.iter().copied())

@@ -1,13 +1,16 @@
 //! String builtins on which the languages agree.
 
-use crate::{Fault, Kinds, Tag, Value};
+use std::fmt::Write;
+
+use crate::{Fault, Heap, Kinds, Tag, Value};
 
 /// What a builtin returns that always makes a new string.
 pub(crate) const NEW_STRING: Kinds = Kinds::of(&[Tag::String]);
 
 builtins! {
     /// Converts `text` to upper case by Unicode's default rules.
-    #[name(jmespath = "upper")]
+    #[name(jmespath = "upper", jslt = "uppercase")]
+    #[example(jslt, r#"uppercase("é1")"# => r#""É1""#)]
     #[example(jmespath, "upper('Straße 7')" => r#""STRASSE 7""#)]
     #[is(returning(NEW_STRING))]
     fn upper(heap, text: &'a str) -> Value<'a> {
@@ -22,7 +25,8 @@ builtins! {
     }
 
     /// Converts `text` to lower case by Unicode's default rules.
-    #[name(jmespath = "lower")]
+    #[name(jmespath = "lower", jslt = "lowercase")]
+    #[example(jslt, r#"lowercase("Bay A")"# => r#""bay a""#)]
     #[example(jmespath, "lower('ÉCOLE-7')" => r#""école-7""#)]
     #[is(returning(NEW_STRING))]
     fn lower(heap, text: &'a str) -> Value<'a> {
@@ -40,7 +44,8 @@ builtins! {
     }
 
     /// Tells whether `text` begins with `prefix`. Case matters.
-    #[name(jmespath = "starts_with")]
+    #[name(jmespath = "starts_with", jslt = "starts-with")]
+    #[example(jslt, r#"[starts-with(1207, 12), starts-with(null, "nu")]"# => "[true,true]")]
     #[example(jmespath, "starts_with('HFD-01', 'HFD')" => "true")]
     #[example(jmespath, "starts_with(`7`, 'HFD')" => "error")]
     fn starts_with(_heap, text: &'a str, prefix: &'a str) -> bool {
@@ -48,7 +53,8 @@ builtins! {
     }
 
     /// Tells whether `text` ends with `suffix`. Case matters.
-    #[name(jmespath = "ends_with")]
+    #[name(jmespath = "ends_with", jslt = "ends-with")]
+    #[example(jslt, r#"[ends-with("a.pdf", ".pdf"), ends-with(null, ".pdf")]"# => "[true,false]")]
     #[example(jmespath, "ends_with('scan.PDF', '.pdf')" => "false")]
     fn ends_with(_heap, text: &'a str, suffix: &'a str) -> bool {
         text.ends_with(suffix)
@@ -75,4 +81,12 @@ builtins! {
         }
         heap.try_build_string(|out| heap.write_json(if value.is_absent() { Value::NULL } else { value }, out))
     }
+}
+
+/// The usual text of a UUID, in lower case.
+pub(crate) fn uuid_text(heap: &Heap, bits: u128) -> Value<'_> {
+    heap.build_string(|out| {
+        write!(out, "{bits:032x}").expect("a string takes any text");
+        [8, 13, 18, 23].into_iter().for_each(|position| out.insert(position, '-'));
+    })
 }

@@ -1,11 +1,10 @@
 //! Functions that look beyond the record: at randomness and at files.
 
-use std::fmt::Write;
 use std::fs::Metadata;
 use std::path::{Component, Path};
 
 use super::coercion::{Subject, Whole, choose};
-use crate::builtins::strings::NEW_STRING;
+use crate::builtins::strings::{NEW_STRING, uuid_text};
 use crate::builtins::{Pattern, PatternRef};
 use crate::{Fault, FaultKind, Value};
 
@@ -60,10 +59,7 @@ builtins! {
             None => getrandom::fill(&mut bytes).map_err(|error| Fault::new(FaultKind::Internal, error.to_string()))?,
         }
         (bytes[6], bytes[8]) = (bytes[6] & 0x0F | 0x40, bytes[8] & 0x3F | 0x80);
-        Ok(heap.build_string(|out| {
-            write!(out, "{:032x}", u128::from_be_bytes(bytes)).expect("a string takes any text");
-            [8, 13, 18, 23].into_iter().for_each(|position| out.insert(position, '-'));
-        }))
+        Ok(uuid_text(heap, u128::from_be_bytes(bytes)))
     }
 
     #[is(varying)]
