@@ -20,6 +20,18 @@ struct Page {
 
 const PAGES: &[Page] = &[
     Page {
+        language: "jolt",
+        opening: "# JOLT functions\n\n\
+            These are for the right sides of a modify. None fails a record: where it has no answer, the result is\n\
+            *absent* and nothing is written. A *list* is several arguments, or one array; among several, a missing one is null.\n\
+            `=name` without parentheses takes the slot's own value. Calls do not nest.",
+        input: "{}",
+        spec: |call| {
+            serde_json::json!({"operation": "modify-overwrite", "spec": {"result": call}}).to_string()
+        },
+        output: |result| if result == "absent" { "{}".into() } else { format!(r#"{{"result":{result}}}"#) },
+    },
+    Page {
         language: "jmespath",
         opening: "# JMESPath functions\n\n\
             An argument of the wrong type fails the record, and null is a wrong type unless a function says otherwise.\n\

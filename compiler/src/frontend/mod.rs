@@ -8,6 +8,7 @@
 pub(crate) mod braces;
 pub(crate) mod jmespath;
 pub(crate) mod jslt;
+mod jolt;
 mod json;
 
 use std::path::PathBuf;
@@ -134,7 +135,7 @@ impl Session {
             Language::Braces => braces::lower(self, source, &spec.text, input),
             Language::BracesText => braces::lower_text(self, source, &spec.text, input),
 
-            Language::Jolt => Err(Problem::new(source.span(0..0), "JOLT is not supported")),
+            Language::Jolt => jolt::lower(self, source, spec, input),
 
             Language::JmesPath => jmespath::lower(self, source, &spec.text, input),
             Language::Jslt => jslt::lower(self, source, &spec.text, input),

@@ -12,6 +12,7 @@ pub mod collections;
 pub mod core;
 pub mod java;
 pub mod jmespath;
+pub mod jolt;
 pub mod jslt;
 pub mod strings;
 
@@ -41,6 +42,11 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         jmespath::numbers::ALL,
         jmespath::sorting::ALL,
         jmespath::strings::ALL,
+        jolt::dates::ALL,
+        jolt::keys::ALL,
+        jolt::lists::ALL,
+        jolt::math::ALL,
+        jolt::strings::ALL,
         jslt::collections::ALL,
         jslt::numbers::ALL,
         jslt::operators::ALL,

@@ -2,6 +2,7 @@
 
 use super::coercion::{NEW_STRING_OR_NULL, Subject, Text};
 use crate::builtins::collections::NEW_ARRAY;
+use crate::builtins::java::Replacer;
 use crate::builtins::{Pattern, PatternRef};
 use crate::pattern::PatternError;
 use crate::pattern::regex::{Flags, Regex};
@@ -19,34 +20,6 @@ impl Pattern for Flagged {
         let (regex, flag) = source.rsplit_once(Self::SEPARATOR).unwrap_or((source, ""));
         let flags = if flag.is_empty() { Flags::NONE } else { Flags::new(flag)? };
         Ok(Self(Regex::with_flags(regex, flags)?))
-    }
-}
-
-/// A regex for replacing, with what bounds the size of the result.
-pub struct Replacer {
-    regex: Regex,
-    /// Whether a group can hold text from outside its match.
-    looks_around: bool,
-}
-
-impl Pattern for Replacer {
-    fn prepare(source: &str) -> Result<Self, Fault> {
-        let unspaced: String = source.split_whitespace().collect();
-        let looks_around = ["(?=", "(?<="].iter().any(|opening| unspaced.contains(opening));
-        Ok(Self { regex: Regex::new(source)?, looks_around })
-    }
-}
-
-impl Replacer {
-    /// Fails if the result could be past the memory budget. Matches are counted only if that is in doubt.
-    fn reserve(&self, heap: &Heap, text: &str, template: &str) -> Result<(), Fault> {
-        let references = template.bytes().filter(|byte| *byte == b'$').count();
-        let bound = |matches: usize| {
-            let copies = if self.looks_around { references.saturating_mul(matches) } else { references };
-            matches.saturating_mul(template.len()).saturating_add(copies.saturating_mul(text.len()))
-        };
-        heap.reserve(bound(text.len() + 1))
-            .or_else(|_| heap.reserve(bound(self.regex.find_all(text).count())))
     }
 }
 
@@ -80,8 +53,7 @@ builtins! {
         heap, text: Subject<'a>, regex: PatternRef<'a, Replacer>, replacement: Text<'a>,
     ) -> Result<Value<'a>, Fault> {
         let Some(text) = text.0 else { return Ok(Value::ABSENT) };
-        regex.reserve(heap, text, replacement.0)?;
-        Ok(heap.try_build_string(|out| regex.regex.replace_all(text, replacement.0, out).map(drop))?)
+        regex.replace_all(heap, text, replacement.0)
     }
 
     /// The pieces of `text` between matches, without the empty ones at the end.

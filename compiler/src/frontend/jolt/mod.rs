@@ -1,0 +1,136 @@
+//! JOLT: a chain of operations, each a tree of keys that is walked alongside the document.
+//!
+//! The walk of the spec happens here, at compile time. Its frames, which `&`, `@`, `$` and `#` refer to, are SSA
+//! values, so nothing of them is left when the program runs. `docs/jolt.md` lists where we depart from Java's JOLT.
+
+mod aliasing;
+mod cardinality;
+mod default;
+mod excerpt;
+mod key;
+mod modify;
+mod nifi;
+mod path;
+mod remove;
+mod shift;
+mod walk;
+
+use remold_runtime::builtins::jolt::SORT;
+
+use super::Session;
+use super::json::{Json, Node, Text};
+use crate::Spec;
+use crate::diagnostic::{Problem, SourceId, Span};
+use crate::ir::Id;
+use modify::Mode;
+use walk::Walk;
+
+type Members = [(Text, Node)];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operation {
+    Shift,
+    Default,
+    Remove,
+    Sort,
+    Cardinality,
+    Modify(Mode),
+}
+
+impl Operation {
+    const ALL: [(&str, Self); 11] = [
+        ("shift", Self::Shift),
+        ("default", Self::Default),
+        ("remove", Self::Remove),
+        ("sort", Self::Sort),
+        ("cardinality", Self::Cardinality),
+        ("modify-overwrite", Self::Modify(Mode::Overwrite)),
+        ("modify-default", Self::Modify(Mode::Default)),
+        ("modify-define", Self::Modify(Mode::Define)),
+        ("modify-overwrite-beta", Self::Modify(Mode::Overwrite)),
+        ("modify-default-beta", Self::Modify(Mode::Default)),
+        ("modify-define-beta", Self::Modify(Mode::Define)),
+    ];
+
+    fn named(name: &str, span: Span) -> Result<Self, Problem> {
+        let known = Self::ALL.iter().find(|(known, _)| *known == name);
+        known.map(|(_, operation)| *operation).ok_or_else(|| {
+            let problem = Problem::new(span, format!("there is no JOLT operation named `{name}`"));
+            if name.contains('.') {
+                return problem.help("JOLT would load a Java class of this name, which remold cannot do");
+            }
+            problem.suggest(name, Self::ALL.map(|(known, _)| known)).help(
+                "the operations are shift, default, remove, sort, cardinality, modify-overwrite, \
+                 modify-default and modify-define",
+            )
+        })
+    }
+}
+
+pub(super) fn lower(session: &mut Session, source: SourceId, spec: &Spec, input: Id) -> Result<Id, Problem> {
+    let lowered = Node::parse(source, &spec.text).and_then(|root| {
+        nifi::warn_of_placeholders(&root, &mut session.warnings);
+        let mut walk = Walk::new(session, spec);
+        steps(&root, spec)?
+            .into_iter()
+            .try_fold(input, |input, (operation, spec)| walk.step(operation, spec, input))
+    });
+    lowered.map_err(|problem| nifi::explain(problem, &spec.text))
+}
+
+fn steps<'a>(root: &'a Node, spec: &Spec) -> Result<Vec<(Operation, &'a Node)>, Problem> {
+    const EXAMPLE: &str = r#"[{"operation": "shift", "spec": {...}}]"#;
+    match (&root.json, &spec.jolt_operation) {
+        (Json::Array(steps), None) if !steps.is_empty() => steps.iter().map(step).collect(),
+        (Json::Array(_), Some(_)) => Err(Problem::new(opening(root), "a bare spec must be an object")
+            .help("a list of steps names its own operations: leave out `--jolt-op`")),
+        (_, Some(name)) => Ok(vec![(Operation::named(name, opening(root))?, root)]),
+        (Json::Object(_), None) if root.member("operation").is_some() => Ok(vec![step(root)?]),
+        (Json::Object(_), None) => Err(Problem::new(opening(root), "this spec does not name its operation")
+            .help(format!("name it with `--jolt-op`, as in `--jolt-op shift`, or write {EXAMPLE}"))),
+        _ => Err(Problem::new(root.span, "a JOLT spec must be a list of one or more steps")
+            .help(format!("write {EXAMPLE}"))),
+    }
+}
+
+fn step(step: &Node) -> Result<(Operation, &Node), Problem> {
+    members(step, "a step")?;
+    let required = |name: &str| {
+        step.member(name).ok_or_else(|| Problem::new(opening(step), format!("this step has no `{name}`")))
+    };
+    let name = required("operation")?;
+    let name = name.as_text().ok_or_else(|| mismatch(name, "`operation`", "a string"))?;
+    let operation = Operation::named(name, name.span)?;
+    Ok((operation, if operation == Operation::Sort { step } else { required("spec")? }))
+}
+
+impl Walk<'_> {
+    fn step(&mut self, operation: Operation, spec: &Node, input: Id) -> Result<Id, Problem> {
+        self.session.ir.at(opening(spec));
+        let rules = || members(spec, "the spec of an operation");
+        let output = match operation {
+            Operation::Shift => self.shift(rules()?, spec.span, input)?,
+            Operation::Default => self.default(rules()?, input)?,
+            Operation::Remove => self.remove(rules()?, input)?,
+            Operation::Sort => self.session.ir.call(&SORT, &[input]),
+            Operation::Cardinality => self.cardinality(rules()?, spec.span, input)?,
+            Operation::Modify(mode) => self.modify(rules()?, mode, input)?,
+        };
+        self.session.ir.at(opening(spec));
+        let sealed = self.session.ir.seal(output);
+        Ok(self.or_null(sealed))
+    }
+}
+
+fn members<'a>(node: &'a Node, subject: &str) -> Result<&'a Members, Problem> {
+    node.as_members().ok_or_else(|| mismatch(node, subject, "an object"))
+}
+
+fn mismatch(node: &Node, subject: &str, wanted: &str) -> Problem {
+    Problem::new(node.span, format!("{subject} must be {wanted}, but is {}", node.description()))
+}
+
+/// The first character of a value that may run over many lines.
+fn opening(node: &Node) -> Span {
+    Span { end: node.span.start + 1, ..node.span }
+}

@@ -1,0 +1,388 @@
+//! What the operations share while they are lowered: the frames, the values threaded through branches and loops,
+//! and the matching of keys.
+
+use std::rc::Rc;
+
+use foldhash::HashSet;
+use remold_runtime::builtins::{core, jolt};
+
+use super::aliasing::{Aliases, Place, Step};
+use super::key::{Key, Rule, StarKey};
+use super::path::{self, Lookup, Part, Reference, Segment, Template};
+use crate::diagnostic::{Problem, Span};
+use crate::frontend::Session;
+use crate::ir::{Builder, Comparison, Constant, Control, Id, Kinds, Name};
+use crate::{FaultKind, JoltAppend, Spec};
+
+/// The right side of `a|b` is lowered once for each alternative. This bounds the bytes of spec that may add.
+const MAX_EXPANSION: usize = 1 << 20;
+
+pub type Lowered<T = ()> = Result<T, Problem>;
+
+pub struct Walk<'a> {
+    pub session: &'a mut Session,
+    pub append: JoltAppend,
+    /// Innermost last. The first two both stand for the document.
+    pub frames: Vec<Frame>,
+    /// The values that change as the walk goes on. The first is the draft being written.
+    pub carried: Vec<Id>,
+    /// The drafts that wait while each entry of one of their containers is edited by itself.
+    pub outer_drafts: Vec<Id>,
+    /// Where in the document the current rule applies.
+    pub place: Place,
+    pub aliases: Aliases,
+    warned: HashSet<Span>,
+    bytes_left: usize,
+}
+
+#[derive(Clone)]
+pub struct Frame {
+    pub value: Held,
+    /// A string, or an array's index.
+    pub key: Id,
+    pub stars: Option<Rc<StarKey>>,
+    /// Its position among the carried values, if anything reads it.
+    pub counter: Option<usize>,
+}
+
+#[derive(Clone)]
+pub enum Held {
+    Value(Id),
+    /// Whatever is now at `path` in the draft that `scope` outer drafts enclose.
+    Slot {
+        scope: usize,
+        path: Vec<Id>,
+    },
+}
+
+impl Frame {
+    pub fn new(value: Held, key: Id, matched: &Key) -> Self {
+        let stars = if let Key::Stars(stars) = matched { Some(Rc::clone(stars)) } else { None };
+        Self { value, key, stars, counter: None }
+    }
+}
+
+/// A reference to a frame or a capture that is not there.
+pub struct OutOfRange {
+    pub span: Span,
+    pub message: String,
+    /// The segments before it. If one is absent, it is never reached.
+    pub after: Vec<Id>,
+}
+
+pub type Resolved<T = Id> = Result<T, OutOfRange>;
+
+impl Control for Walk<'_> {
+    fn ir(&mut self) -> &mut Builder {
+        &mut self.session.ir
+    }
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(session: &'a mut Session, spec: &Spec) -> Self {
+        Self {
+            session,
+            append: spec.jolt_append,
+            frames: Vec::new(),
+            carried: Vec::new(),
+            outer_drafts: Vec::new(),
+            place: Vec::new(),
+            aliases: Aliases::default(),
+            warned: HashSet::default(),
+            bytes_left: MAX_EXPANSION + 4 * spec.text.len(),
+        }
+    }
+
+    pub fn start(&mut self, document: Held, draft: Id) {
+        let root = Frame::new(document, self.ir().constant("root"), &Key::Any);
+        self.frames = vec![root.clone(), root];
+        self.carried = vec![draft];
+    }
+
+    /// Warns once, however often the place is lowered.
+    pub fn warn(&mut self, warning: Problem) {
+        if self.warned.insert(warning.span()) {
+            self.session.warnings.push(warning);
+        }
+    }
+
+    /// Starts on the code for a part of the spec.
+    pub fn begin(&mut self, span: Span) -> Lowered {
+        const OVERHEAD: usize = 8;
+        self.ir().at(span);
+        let left = self.bytes_left.checked_sub(OVERHEAD + (span.end - span.start) as usize);
+        self.bytes_left = left.ok_or_else(|| {
+            Problem::new(span, "with its `|` keys written out, the spec grows past the limit of 1 MiB")
+                .help("each `|` multiplies what is below it: use `*` at some levels, or several steps")
+        })?;
+        Ok(())
+    }
+
+    /// Lowers a rule, one level further into the document.
+    pub fn within<B, T>(
+        &mut self,
+        rule: &Rule<B>,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
+        self.begin(rule.span)?;
+        self.place.push(rule.key.name().map_or(Step::Each(rule.span), Step::Name));
+        let lowered = lower(self);
+        self.place.pop();
+        lowered
+    }
+
+    /// Notes that the rule at `span` changes what is at the current place.
+    pub fn note_edit(&mut self, span: Span) {
+        if let Some(warning) = self.aliases.edit(&self.place, span) {
+            self.warn(warning);
+        }
+    }
+
+    pub fn or_null(&mut self, value: Id) -> Id {
+        self.ir().keep(value, Kinds::PRESENT, Id::NULL)
+    }
+
+    /// Threads the carried values through a branch.
+    pub fn when(&mut self, condition: Id, then: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        if condition == Id::TRUE {
+            return then(self);
+        }
+        let before = self.carried.clone();
+        self.carried =
+            self.branch(condition, |this| then(this).map(|()| this.carried.clone()), |_| Ok(before))?;
+        Ok(())
+    }
+
+    pub fn when_is(&mut self, value: Id, kinds: Kinds, then: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        let condition =
+            if self.ir().kinds(value).within(kinds) { Id::TRUE } else { self.ir().is(value, kinds) };
+        self.when(condition, then)
+    }
+
+    /// Threads the carried values through a loop. `body` gets each key and value.
+    pub fn each(&mut self, source: Id, body: impl FnOnce(&mut Self, Id, Id) -> Lowered) -> Lowered {
+        let before = self.carried.clone();
+        self.carried = self.for_each(source, &before, |this, key, value, carried| {
+            this.carried = carried.to_vec();
+            body(this, key, value).map(|()| this.carried.clone())
+        })?;
+        Ok(())
+    }
+
+    /// Maps a container. For `body`, the entry's value is the draft being written.
+    pub fn edit_entries(
+        &mut self,
+        source: Id,
+        body: impl FnOnce(&mut Self, Id, Id) -> Lowered,
+    ) -> Lowered<Id> {
+        let outer = std::mem::take(&mut self.carried);
+        let mapped = self.map(source, |this, key, value| {
+            this.carried = vec![value];
+            body(this, key, value).map(|()| this.carried[0])
+        });
+        self.carried = outer;
+        mapped
+    }
+
+    /// Hands a key to its literal, or else to the first computed rule that matches it.
+    pub fn dispatch<B>(
+        &mut self,
+        key: Id,
+        literals: &[Rule<B>],
+        computed: &[Rule<B>],
+        apply: &mut dyn FnMut(&mut Self, &Rule<B>) -> Lowered,
+    ) -> Lowered {
+        let names: Vec<Name> = literals.iter().filter_map(|rule| rule.key.name()).collect();
+        if names.is_empty() {
+            return self.first_match(key, computed, apply);
+        }
+        let matches_elements = names.iter().any(|name| path::index(name).is_some());
+        let subject = if matches_elements { self.as_name(key) } else { key };
+        let before = self.carried.clone();
+        self.carried = self.switch(subject, &names, |this, position| {
+            this.carried.clone_from(&before);
+            match position {
+                Some(position) => apply(this, &literals[position])?,
+                None => this.first_match(key, computed, apply)?,
+            }
+            Ok(this.carried.clone())
+        })?;
+        Ok(())
+    }
+
+    fn first_match<B>(
+        &mut self,
+        key: Id,
+        rules: &[Rule<B>],
+        apply: &mut dyn FnMut(&mut Self, &Rule<B>) -> Lowered,
+    ) -> Lowered {
+        let mut unmatched = Id::TRUE;
+        for rule in rules {
+            let matches = match &rule.key {
+                Key::Any => return self.when(unmatched, |this| apply(this, rule)),
+                Key::Stars(stars) => {
+                    let name = self.as_name(key);
+                    self.matches(stars, name)
+                }
+                Key::Template(template) => match self.expand(template) {
+                    Ok(wanted) => {
+                        let name = self.as_name(key);
+                        self.ir().compare(Comparison::Equal, name, wanted)
+                    }
+                    Err(reference) => return self.when(unmatched, |this| this.fail_at(reference)),
+                },
+                _ => continue,
+            };
+            let (wins, misses) = (self.both(unmatched, matches), self.ir().not(matches));
+            self.when(wins, |this| apply(this, rule))?;
+            unmatched = self.both(unmatched, misses);
+        }
+        Ok(())
+    }
+
+    fn both(&mut self, left: Id, right: Id) -> Id {
+        if left == Id::TRUE { right } else { self.ir().and(left, right) }
+    }
+
+    pub fn matches(&mut self, stars: &StarKey, name: Id) -> Id {
+        let pattern = self.ir().constant(&*stars.source);
+        self.ir().call(&jolt::MATCHES_STARS, &[pattern, name])
+    }
+
+    fn as_name(&mut self, key: Id) -> Id {
+        if self.ir().kinds(key).within(Kinds::STRING) { key } else { self.ir().call(&core::TO_KEY, &[key]) }
+    }
+
+    /// The segment that a literal key is in `container`: its `index` in an array, or else its name.
+    pub fn literal_segment(&mut self, container: Id, name: &Name, index: Option<i64>) -> Id {
+        let name = self.ir().constant(&**name);
+        let Some(index) = index else { return name };
+        let (is_array, index) =
+            (self.ir().is(container, Kinds::ARRAY), self.ir().constant(Constant::Integer(index)));
+        self.ir().select(is_array, index, name)
+    }
+
+    /// What is at a path of names and indexes.
+    pub fn read(&mut self, from: Id, path: &[Id]) -> Id {
+        let ir = self.ir();
+        path.iter().fold(from, |container, &segment| {
+            let kinds = ir.kinds(segment);
+            if let Some(name) = ir.constant_of(segment).and_then(Constant::as_str).cloned() {
+                ir.field(container, name)
+            } else if !kinds.overlaps(Kinds::INDEX) {
+                ir.member(container, segment)
+            } else if !kinds.overlaps(Kinds::STRING) {
+                ir.element(container, segment)
+            } else {
+                let (member, element) = (ir.member(container, segment), ir.element(container, segment));
+                ir.keep(member, Kinds::PRESENT, element)
+            }
+        })
+    }
+
+    /// May be a part of a draft.
+    pub fn value_of(&mut self, held: &Held) -> Id {
+        match held {
+            Held::Value(value) => *value,
+            Held::Slot { scope, path } => {
+                self.read(*self.outer_drafts.get(*scope).unwrap_or(&self.carried[0]), path)
+            }
+        }
+    }
+
+    fn frame(&self, level: usize, span: Span) -> Resolved<Frame> {
+        self.frames.iter().rev().nth(level).cloned().ok_or_else(|| {
+            let message =
+                format!("there is no level {level} here: the outermost is {}", self.frames.len() - 1);
+            OutOfRange { span, message, after: Vec::new() }
+        })
+    }
+
+    /// A string, or an array's index.
+    fn referent(&mut self, &Reference { level, capture, span }: &Reference) -> Resolved {
+        let Frame { key, stars, .. } = self.frame(level, span)?;
+        match stars {
+            _ if capture == 0 => Ok(key),
+            Some(stars) if capture <= stars.stars.count() => {
+                let (pattern, name) = (self.ir().constant(&*stars.source), self.as_name(key));
+                let number = self.ir().constant(Constant::Integer(capture as i64));
+                Ok(self.ir().call(&jolt::CAPTURE, &[pattern, name, number]))
+            }
+            _ => {
+                let count = stars.map_or(0, |stars| stars.stars.count());
+                let message = format!("there is no capture {capture}: the key at level {level} has {count}");
+                Err(OutOfRange { span, message, after: Vec::new() })
+            }
+        }
+    }
+
+    pub fn name(&mut self, reference: &Reference) -> Resolved {
+        self.referent(reference).map(|key| self.as_name(key))
+    }
+
+    fn expand(&mut self, template: &Template) -> Resolved {
+        let parts = template.0.iter().map(|part| match part {
+            Part::Text(text) => Ok(self.ir().constant(&**text)),
+            Part::Reference(reference) => self.name(reference),
+        });
+        let parts = parts.collect::<Resolved<Vec<_>>>()?;
+        Ok(if let [only] = parts[..] { only } else { self.ir().call(&core::CONCATENATE, &parts) })
+    }
+
+    /// May be a part of a draft.
+    pub fn look_up(&mut self, lookup: &Lookup) -> Resolved {
+        let frame = self.frame(lookup.level, lookup.span)?;
+        let (from, path) = (self.value_of(&frame.value), self.segments(&lookup.path.segments)?);
+        Ok(self.read(from, &path))
+    }
+
+    pub fn segments(&mut self, segments: &[Segment]) -> Resolved<Vec<Id>> {
+        let mut path = Vec::new();
+        for segment in segments {
+            match self.segment(segment) {
+                Ok(segment) => path.push(segment),
+                Err(reference) => {
+                    return Err(OutOfRange { after: [path, reference.after].concat(), ..reference });
+                }
+            }
+        }
+        Ok(path)
+    }
+
+    fn segment(&mut self, segment: &Segment) -> Resolved {
+        let key = match segment {
+            Segment::Name(template) => return self.expand(template),
+            Segment::NameFrom(lookup) => return self.name_from(lookup),
+            Segment::Append(_) => return Ok(Id::APPEND),
+            Segment::Index(index) => return Ok(self.ir().constant(Constant::Integer(*index))),
+            Segment::Counter { level, span } => match self.frame(*level, *span)?.counter {
+                Some(position) => self.carried[position],
+                None => self.ir().constant(Constant::Integer(0)),
+            },
+            Segment::IndexFromKey(reference) => self.referent(reference)?,
+            Segment::IndexFrom(lookup) => self.name_from(lookup)?,
+        };
+        Ok(self.ir().call(&core::TO_INDEX, &[key]))
+    }
+
+    fn name_from(&mut self, lookup: &Lookup) -> Resolved {
+        let value = self.look_up(lookup)?;
+        let scalar = self.ir().keep(value, Kinds::SCALAR, Id::ABSENT);
+        Ok(self.ir().call(&jolt::NAME_FROM, &[scalar]))
+    }
+
+    /// Warns now, and fails the records that get this far.
+    pub fn fail_at(&mut self, OutOfRange { span, message, after }: OutOfRange) -> Lowered {
+        const HELP: &str = "levels count upwards from 0, the key itself; captures count its stars from 1";
+        self.warn(Problem::new(span, &message).help(format!("a record that gets here will fail; {HELP}")));
+        let reached = after.into_iter().fold(Id::TRUE, |reached, segment| {
+            let usable = self.ir().is(segment, Kinds::PRESENT);
+            self.both(reached, usable)
+        });
+        self.ir().at(span);
+        self.when(reached, |this| {
+            this.ir().fail(FaultKind::InvalidValue, Id::ABSENT, &message, Some(HELP));
+            Ok(())
+        })
+    }
+}
