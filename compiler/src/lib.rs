@@ -13,8 +13,8 @@ mod interp;
 mod ir;
 mod opt;
 
-pub use api::FunctionReference;
 pub use api::{Compiler, Context, Error, JoltAppend, Language, Listing, Record, Runner, Spec, Transform};
+pub use api::{Delimited, FunctionReference, Table};
 pub use api::{FileResolver, Resolved, Resolver};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Engine;

@@ -38,7 +38,12 @@ impl Builds {
             runner.make_repeatable(CLOCK_MILLISECONDS, 1);
             let mut out = Vec::new();
             let result = runner.run(input.as_bytes(), &mut out).map_err(|error| error.to_string());
-            let output = String::from_utf8(out).expect("output is UTF-8");
+            let mut output = String::from_utf8(out).expect("output is UTF-8");
+            if let tables @ [_, _, ..] = transform.tables() {
+                let rows = runner.outputs().iter().zip(output.lines());
+                output =
+                    rows.map(|(table, row)| format!("{}:{row}\n", tables[*table as usize].name)).collect();
+            }
             match (result, expected) {
                 (Ok(()), Ok(expected)) if output.replace('\n', "") == without_spacing(expected) => {}
                 (Err(error), Err(expected)) if error.contains(expected) => {}
@@ -94,6 +99,7 @@ fn with_flag(spec: Spec, flag: &str) -> Spec {
     match first_word(flag) {
         ("jolt-op", operation) => spec.jolt_operation(operation),
         ("jolt-append", "per-match") => spec.jolt_append(JoltAppend::PerMatch),
+        ("topic", topic) => spec.topic(topic),
         _ => panic!("there is no flag `{flag}`"),
     }
 }

@@ -41,6 +41,19 @@ const PAGES: &[Page] = &[
         output: str::to_owned,
     },
     Page {
+        language: "lat",
+        opening: "# Functions of column maps and LAT pipelines\n\n\
+            These come on top of [JMESPath's](jmespath.md). Only `to_timestamp`, `now` and `st_geomfromewkb` are names\n\
+            confirmed for LAT; [Column maps](../columns.md#functions) says where the others come from. All but `concat`\n\
+            give null for a null first argument. The examples run on the record `{}`.",
+        input: "{}",
+        spec: |expression| {
+            let table = serde_json::json!({"columns": {"it": expression}});
+            serde_json::json!({"transform": {"topics": {"topic": {"tables": {"table": table}}}}}).to_string()
+        },
+        output: |result| format!(r#"{{"it":{result}}}"#),
+    },
+    Page {
         language: "braces",
         opening: "# Double Braces functions\n\n\
         Names ignore case. An optional argument given as null takes its default, and a null `text` gives null unless\n\

@@ -4,10 +4,12 @@ mod functions;
 mod resolver;
 mod runner;
 mod spec;
+mod table;
 mod transform;
 
 pub use functions::FunctionReference;
 pub use resolver::{FileResolver, Resolved, Resolver};
 pub use runner::{Context, Error, Record, Runner};
 pub use spec::{JoltAppend, Language, Spec};
+pub use table::{Delimited, Table};
 pub use transform::{Compiler, Listing, Transform};

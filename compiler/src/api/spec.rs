@@ -11,6 +11,10 @@ pub enum Language {
     BracesText,
     Jolt,
     JmesPath,
+    /// An object with a JMESPath expression for each column.
+    Columns,
+    /// An Ocient LAT pipeline file.
+    Lat,
     Jslt,
 }
 
@@ -21,6 +25,8 @@ impl Language {
         (Self::BracesText, "braces-text"),
         (Self::Jolt, "jolt"), //
         (Self::JmesPath, "jmespath"),
+        (Self::Columns, "columns"),
+        (Self::Lat, "lat"),
         (Self::Jslt, "jslt"),
     ];
 
@@ -47,6 +53,7 @@ pub struct Spec {
     pub(crate) name: String,
     pub(crate) jolt_operation: Option<String>,
     pub(crate) jolt_append: JoltAppend,
+    pub(crate) topic: Option<String>,
 }
 
 impl Spec {
@@ -57,6 +64,7 @@ impl Spec {
             name: "spec".into(),
             jolt_operation: None,
             jolt_append: JoltAppend::default(),
+            topic: None,
         }
     }
 
@@ -72,5 +80,10 @@ impl Spec {
 
     pub fn jolt_append(self, jolt_append: JoltAppend) -> Self {
         Self { jolt_append, ..self }
+    }
+
+    /// Chooses among the topics and file groups of a LAT pipeline that has several.
+    pub fn topic(self, topic: impl Into<String>) -> Self {
+        Self { topic: Some(topic.into()), ..self }
     }
 }

@@ -9,7 +9,7 @@ use crate::diagnostic::{Location, Problem, Source};
 use crate::engine::Executable;
 use crate::frontend::{Access, Session};
 use crate::ir::Program;
-use crate::{Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, codegen, opt};
+use crate::{Delimited, Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, Table, codegen, opt};
 
 /// Settings for compiling.
 #[derive(Clone, Debug)]
@@ -68,7 +68,7 @@ impl Compiler {
             session.add_source("spec", &"".into());
         }
         let lowered = session.lower_chain(specs);
-        let Session { ir, sources, warnings, .. } = session;
+        let Session { ir, sources, warnings, outputs, columns, delimited, .. } = session;
         lowered.map_err(|problem| problem.into_diagnostic(Severity::Error, &sources))?;
         let written = ir.finish().verified("the front end");
         let (program, obstacles) =
@@ -80,6 +80,9 @@ impl Compiler {
                 .into_iter()
                 .map(|warning| warning.into_diagnostic(Severity::Warning, &sources))
                 .collect(),
+            tables: outputs,
+            columns: columns.map(|(_, names)| names),
+            delimited,
             settings: self.clone(),
             written,
             obstacles,
@@ -99,6 +102,9 @@ pub(super) struct Compiled {
     general: OnceLock<Executable>,
     pub sources: Vec<Arc<Source>>,
     warnings: Vec<Diagnostic>,
+    tables: Vec<Table>,
+    columns: Option<Vec<String>>,
+    delimited: Option<Delimited>,
     settings: Compiler,
     /// The program as the front ends gave it, and as it runs.
     written: Program,
@@ -129,6 +135,21 @@ impl Transform {
 
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
+    }
+
+    /// The tables of a LAT pipeline, which [`Runner::outputs`] numbers in this order. Other transforms have none.
+    pub fn tables(&self) -> &[Table] {
+        &self.0.tables
+    }
+
+    /// The keys of every document, in order, if the transform ends in a column map or has just one table.
+    pub fn columns(&self) -> Option<&[String]> {
+        if let [table] = self.tables() { Some(&table.columns) } else { self.0.columns.as_deref() }
+    }
+
+    /// How to read the input, if the transform starts with a LAT pipeline that extracts delimited text.
+    pub fn delimited(&self) -> Option<&Delimited> {
+        self.0.delimited.as_ref()
     }
 
     /// The state for one thread to run this transform.

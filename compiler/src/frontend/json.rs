@@ -51,6 +51,8 @@ pub(crate) struct Text {
     pub content: Arc<str>,
     /// With the quotes.
     pub span: Span,
+    /// Whether this is a key that its object has more than once.
+    pub is_repeated: bool,
     /// For the end of each escape, its offset in the content and its offset between the quotes.
     escape_ends: Vec<(usize, usize)>,
 }
@@ -67,7 +69,7 @@ impl Text {
                 at += character.len_utf8();
             }
         }
-        Self { content: content.into(), span, escape_ends }
+        Self { content: content.into(), span, is_repeated: false, escape_ends }
     }
 
     /// Where these bytes of the content were written.
@@ -198,7 +200,7 @@ impl Reader<'_> {
                 (Text::new(name.as_str(), self.span(name.range()), self.text), self.node(value, depth)?);
             let position = *positions.entry(name.as_str()).or_insert(members.len());
             match members.get_mut(position) {
-                Some(earlier) => *earlier = member,
+                Some(earlier) => *earlier = (Text { is_repeated: true, ..member.0 }, member.1),
                 None => members.push(member),
             }
         }

@@ -6,10 +6,12 @@
 #![forbid(unsafe_code)]
 
 pub(crate) mod braces;
+mod columns;
 pub(crate) mod jmespath;
 pub(crate) mod jslt;
 mod jolt;
 mod json;
+mod lat;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,7 +20,7 @@ use foldhash::HashSet;
 
 use crate::diagnostic::{Problem, Source, SourceId, Span};
 use crate::ir::{Builder, Control, Id, Op};
-use crate::{Language, Resolved, Resolver, Spec};
+use crate::{Delimited, Language, Resolved, Resolver, Spec, Table};
 
 /// What specs may reach outside themselves.
 #[derive(Clone, Debug, Default)]
@@ -38,8 +40,11 @@ pub(crate) struct Session {
     pub ir: Builder,
     pub sources: Vec<Arc<Source>>,
     pub warnings: Vec<Problem>,
-    /// The names of the numbered outputs. A step that adds any emits to them itself and gives absent, so it is the last.
-    pub outputs: Vec<String>,
+    /// The numbered outputs. A step that adds any emits to them itself and gives absent, so it is the last.
+    pub outputs: Vec<Table>,
+    /// The row that the latest column map gave, and its keys. It is dropped unless that row ends the chain.
+    pub columns: Option<(Id, Vec<String>)>,
+    pub delimited: Option<Delimited>,
     /// The places that Double Braces has warned of.
     warned: HashSet<Span>,
     named: braces::Named,
@@ -60,6 +65,8 @@ impl Session {
             sources: Vec::new(),
             warnings: Vec::new(),
             outputs: Vec::new(),
+            columns: None,
+            delimited: None,
             warned: HashSet::default(),
             named: braces::Named::default(),
             access,
@@ -93,8 +100,13 @@ impl Session {
     /// Runs the rest of the chain for each element of `array`, and gives the element. No region of the calling step
     /// may be open.
     pub fn split(&mut self, array: Id, span: Span) -> Result<Id, Problem> {
+        self.split_with_index(array, span).map(|(_, element)| element)
+    }
+
+    pub fn split_with_index(&mut self, array: Id, span: Span) -> Result<(Id, Id), Problem> {
         self.enclose(Enclosure::Split { array }, span)?;
-        Ok(self.ir.open_loop(array, &[])[1])
+        let parameters = self.ir.open_loop(array, &[]);
+        Ok((parameters[0], parameters[1]))
     }
 
     fn enclose(&mut self, enclosure: Enclosure, span: Span) -> Result<(), Problem> {
@@ -108,6 +120,7 @@ impl Session {
 
     pub fn lower_chain(&mut self, specs: &[Spec]) -> Result<(), Problem> {
         let result = specs.iter().try_fold(Id::INPUT, |input, spec| self.lower_step(spec, input))?;
+        self.columns.take_if(|(row, _)| *row != result);
         if self.outputs.is_empty() {
             self.ir.emit(None, result);
         }
@@ -128,7 +141,7 @@ impl Session {
     fn lower_step(&mut self, spec: &Spec, input: Id) -> Result<Id, Problem> {
         let source = self.add_source(&spec.name, &spec.text);
         if !self.outputs.is_empty() {
-            return Err(Problem::new(source.span(0..0), "no step can follow one that has several outputs"));
+            return Err(Problem::new(source.span(0..0), "no step can follow one that writes to tables"));
         }
         self.ir.at(source.span(0..0));
         match spec.language {
@@ -137,6 +150,8 @@ impl Session {
 
             Language::Jolt => jolt::lower(self, source, spec, input),
 
+            Language::Columns => columns::lower(self, source, &spec.text, input),
+            Language::Lat => lat::lower(self, source, &spec.text, spec.topic.as_deref(), input),
             Language::JmesPath => jmespath::lower(self, source, &spec.text, input),
             Language::Jslt => jslt::lower(self, source, &spec.text, input),
         }

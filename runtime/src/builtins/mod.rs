@@ -14,6 +14,7 @@ pub mod java;
 pub mod jmespath;
 pub mod jolt;
 pub mod jslt;
+pub mod lat;
 pub mod strings;
 
 pub(crate) use definition::enter;
@@ -53,6 +54,9 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         jslt::strings::ALL,
         jslt::time::ALL,
         jslt::url::ALL,
+        lat::cells::ALL,
+        lat::geometry::ALL,
+        lat::timestamps::ALL,
         strings::ALL,
     ];
     MODULES.iter().flat_map(|module| module.iter().copied())

@@ -21,7 +21,12 @@ pub(super) fn only_value(kinds: Kinds) -> Option<Id> {
 
 /// The leaves that have to be passed for values of these shapes.
 pub(super) fn varying(shapes: &[Shape]) -> Vec<Kinds> {
-    shapes.iter().flat_map(Tree::leaves).filter(|kinds| only_value(*kinds).is_none()).map(|kinds| kinds & Kinds::ANY).collect()
+    shapes
+        .iter()
+        .flat_map(Tree::leaves)
+        .filter(|kinds| only_value(*kinds).is_none())
+        .map(|kinds| kinds & Kinds::ANY)
+        .collect()
 }
 
 /// The reverse of [`Fuser::flatten`].

@@ -196,20 +196,14 @@ impl Shape {
             {
                 let mut joined = record
                     .with_values(|member| member.value.join(&Self::Leaf(member_of(*kinds, record.is_list))));
-                (joined.active, joined.rest) =
-                    (record.active | NEVER, record.rest | *kinds);
+                (joined.active, joined.rest) = (record.active | NEVER, record.rest | *kinds);
                 Some(joined.into())
             }
             (Self::Leaf(kinds), Self::Rows(rows)) | (Self::Rows(rows), Self::Leaf(kinds))
                 if !kinds.overlaps(Kinds::CONTAINER) =>
             {
-                let inactive = Rows {
-                    active: NEVER,
-                    rest: *kinds,
-                    data: Kinds::ABSENT,
-                    open: None,
-                    ..(**rows).clone()
-                };
+                let inactive =
+                    Rows { active: NEVER, rest: *kinds, data: Kinds::ABSENT, open: None, ..(**rows).clone() };
                 rows.join(&inactive).map(Self::from)
             }
             _ => None,
@@ -263,11 +257,16 @@ impl Rows<Kinds> {
     /// Fails if they are writing different rows.
     fn join(&self, other: &Self) -> Option<Self> {
         let open = match (&self.open, &other.open) {
-            (Some((index, ours)), Some((same, theirs))) => Some((index == same).then(|| (*index, ours.join(theirs)))?),
-            (Some((index, row)), None) | (None, Some((index, row))) => Some((*index, row.join(&Tree::Leaf(Kinds::ABSENT)))),
+            (Some((index, ours)), Some((same, theirs))) => {
+                Some((index == same).then(|| (*index, ours.join(theirs)))?)
+            }
+            (Some((index, row)), None) | (None, Some((index, row))) => {
+                Some((*index, row.join(&Tree::Leaf(Kinds::ABSENT))))
+            }
             (None, None) => None,
         };
-        let (active, rest, stage) = (self.active | other.active, self.rest | other.rest, self.stage.max(other.stage));
+        let (active, rest, stage) =
+            (self.active | other.active, self.rest | other.rest, self.stage.max(other.stage));
         let data = if self.data | other.data == Kinds::ABSENT { Kinds::ABSENT } else { DATA };
         Some(Self { active, rest, data, layout: self.layout.join(&other.layout), open, stage })
     }
