@@ -147,9 +147,9 @@ def publish(text: str, results: Results, missing: Sequence[str]) -> None:
         ]
         for peer in RESIDENT_PEERS
     }
-    CHART.write_text(chart.draw({peer: pairs for peer, pairs in groups.items() if pairs}), "utf-8")
     before, rest = DOCUMENT.read_text("utf-8").split(BEGIN)
     _, after = rest.split(END)
     absent = f"- Not measured: {'; '.join(missing)}.\n" if missing else ""
     image = f"![Throughput of remold and its peers on one thread]({CHART.name})"
     DOCUMENT.write_text(f"{before}{BEGIN}\n{setting()}{absent}\n{image}\n\n{text}{END}{after}", "utf-8")
+    CHART.write_text(chart.draw({peer: pairs for peer, pairs in groups.items() if pairs}), "utf-8")

@@ -34,7 +34,7 @@ class Scale:
     jvm_warm_seconds: float
 
 
-FULL = Scale(size=1, rounds=5, turn_seconds=0.1, jvm_warm_seconds=5)
+FULL = Scale(size=1, rounds=5, turn_seconds=0.1, jvm_warm_seconds=4)
 QUICK = Scale(size=0.01, rounds=2, turn_seconds=0.002, jvm_warm_seconds=0)
 
 

@@ -118,7 +118,7 @@ class Suite:
         for make, count in GROWTH:
             count = round(count * self.scale.size)
             yield Workload(
-                Kind.GROWTH, f"growth to {count:,} {make.__name__}", partial(self.growth, make, count)
+                Kind.GROWTH, f"growth {count:,} {make.__name__}", partial(self.growth, make, count)
             )
         for name in [*SHARED_SPECS, "events-table.columns", *OWN_SPECS]:
             yield Workload(Kind.COMPILE, f"compile {name}", partial(self.compile_workload, name))
