@@ -9,18 +9,23 @@
 mod protocol;
 
 use std::error::Error;
+use std::process::ExitCode;
 use std::time::Instant;
 
 use protocol::{Outcome, serve};
 use remold::{Compiler, Engine, Language, PADDING, Spec};
 
-fn main() -> Outcome {
+fn main() -> ExitCode {
+    run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Outcome {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["languages"] => Language::ALL.iter().for_each(|(_, name)| println!("{name}")),
         ["compile", specs @ ..] => {
             let (specs, began) = (read(specs)?, Instant::now());
-            let _transform = Compiler::new().compile(&specs).map_err(|error| error.to_string())?;
+            let _transform = Compiler::new().compile(&specs)?;
             println!("{}", began.elapsed().as_secs_f64());
         }
         [input, output, "separate", specs @ ..] => separately(input, output, &read(specs)?)?,
@@ -31,7 +36,7 @@ fn main() -> Outcome {
                 "no-opt" => Compiler::new().optimize(false),
                 _ => return Err(format!("there is no mode named {mode}").into()),
             };
-            let mut runner = compiler.compile(&read(specs)?).map_err(|error| error.to_string())?.runner();
+            let mut runner = compiler.compile(&read(specs)?)?.runner();
             serve(input, output, |text, record, out| Ok(runner.load(text, record)?.run(out)?))?;
         }
         _ => return Err("usage: contestant INPUT OUTPUT MODE LANGUAGE=SPEC...".into()),
@@ -52,7 +57,7 @@ fn read(specs: &[&str]) -> Result<Vec<Spec>, Box<dyn Error>> {
 fn separately(input: &str, output: &str, specs: &[Spec]) -> Outcome {
     let mut runners = Vec::new();
     for spec in specs.chunks(1) {
-        runners.push(Compiler::new().compile(spec).map_err(|error| error.to_string())?.runner());
+        runners.push(Compiler::new().compile(spec)?.runner());
     }
     let [first, middle @ .., last] = runners.as_mut_slice() else {
         return Err("running separately takes at least two specs".into());
