@@ -190,6 +190,9 @@ impl Fuser<'_> {
         }
         let mut shapes: Vec<_> = initial.iter().map(|symbol| self.shape(symbol)).collect();
         for _ in 0..ROUNDS {
+            if self.is_exhausted() {
+                break;
+            }
             let parameters = self.ir.open_loop(source, &varying(&shapes));
             let (level, carried) = (self.ir.level(), assemble(&shapes, &parameters[2..]));
             let next = body(self, parameters[0], parameters[1], carried);
