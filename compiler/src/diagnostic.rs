@@ -6,10 +6,19 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-#[derive(Debug)]
 pub(crate) struct Source {
     pub name: String,
     pub text: Arc<str>,
+    /// For a spec that is written inside another: where its bytes stand in that one.
+    pub origin: Option<Origin>,
+}
+
+pub(crate) type Origin = Box<dyn Fn(Range<usize>) -> Span + Send + Sync>;
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name.fmt(f)
+    }
 }
 
 /// A source's position in the list of those that make up a program.
@@ -68,7 +77,10 @@ impl Problem {
         self
     }
 
-    pub fn into_diagnostic(self, severity: Severity, sources: &[Arc<Source>]) -> Diagnostic {
+    pub fn into_diagnostic(mut self, severity: Severity, sources: &[Arc<Source>]) -> Diagnostic {
+        while let Some(origin) = &sources[self.0.span.source.0 as usize].origin {
+            self.0.span = origin(self.0.span.start as usize..self.0.span.end as usize);
+        }
         Diagnostic { severity, source: Arc::clone(&sources[self.0.span.source.0 as usize]), details: self.0 }
     }
 }

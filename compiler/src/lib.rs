@@ -12,6 +12,7 @@ mod frontend;
 mod interp;
 mod ir;
 mod opt;
+mod secrecy;
 
 pub use api::{Compiler, Context, Error, JoltAppend, Language, Listing, Record, Runner, Spec, Transform};
 pub use api::{Delimited, FunctionReference, Table};

@@ -9,6 +9,7 @@ use remold_runtime::{Document, Failure, FaultKind, Limits, Loaded, Machine};
 use crate::diagnostic::Problem;
 use crate::engine::Executable;
 use crate::interp::Registers;
+use crate::secrecy::{SECRET_SCOPE, redacted};
 use crate::{Diagnostic, Severity, SyntaxError, Transform};
 
 /// Why a record gave no output.
@@ -32,13 +33,29 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Values that a spec can read besides the record. Cheap to clone.
+///
+/// The member `account` is secret: no error shows it, or anything computed from it.
 #[derive(Clone, Debug)]
-pub struct Context(Arc<Document>);
+pub struct Context(Arc<Document>, Secrets);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Secrets {
+    None,
+    Some,
+}
 
 impl Context {
     /// Reads a JSON object.
     pub fn from_json(json: &[u8]) -> Result<Self, SyntaxError> {
-        Document::parse(json).map(|document| Self(Arc::new(document)))
+        let mut secrets = Secrets::None;
+        let document = Document::build(|heap| {
+            let root = heap.parse_json(json)?;
+            if !heap.member(root, heap.string(SECRET_SCOPE)).is_absent() {
+                secrets = Secrets::Some;
+            }
+            Ok(root)
+        })?;
+        Ok(Self(Arc::new(document), secrets))
     }
 }
 
@@ -121,11 +138,14 @@ impl Record<'_> {
     fn recover(&mut self, failure: Failure, out: &mut Vec<u8>) -> Result<(), Error> {
         let Program { transform, context, general_registers, guard_failures, .. } = self.program;
         let compiled = &transform.0;
+        let has_secrets = context.as_ref().is_some_and(|context| context.1 == Secrets::Some);
         let report = |failure, executable: &Executable| {
             let Failure::Fault { fault, site } = failure else {
                 unreachable!("the general program has no guards")
             };
-            let problem = Problem::new(executable.span(site), fault.message());
+            let span = executable.span(site);
+            let fault = if has_secrets && !compiled.is_public(span) { redacted(&fault) } else { fault };
+            let problem = Problem::new(span, fault.message());
             let problem = fault.help().into_iter().fold(problem, Problem::help);
             Error::Failed {
                 kind: fault.kind(),

@@ -9,6 +9,10 @@ pub enum Language {
     Braces,
     /// A plain-text template of Double Braces, which gives a string.
     BracesText,
+    /// The actions of Digibee's JSON Transformer.
+    Transformer,
+    /// A list of steps in any of the languages.
+    Pipeline,
     Jolt,
     JmesPath,
     /// An object with a JMESPath expression for each column.
@@ -23,6 +27,8 @@ impl Language {
     pub const ALL: &[(Self, &str)] = &[
         (Self::Braces, "braces"),
         (Self::BracesText, "braces-text"),
+        (Self::Transformer, "transformer"),
+        (Self::Pipeline, "pipeline"),
         (Self::Jolt, "jolt"), //
         (Self::JmesPath, "jmespath"),
         (Self::Columns, "columns"),
@@ -32,6 +38,12 @@ impl Language {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().find(|(_, known)| *known == name).map(|(language, _)| *language)
+    }
+
+    /// The language that a name such as `orders.jolt.json` or `orders.braces` tells.
+    pub fn of_file(name: &str) -> Option<Self> {
+        let stem = name.strip_suffix(".json").or(name.strip_suffix(".jsonc")).unwrap_or(name);
+        Self::named(stem.rsplit_once('.')?.1)
     }
 }
 

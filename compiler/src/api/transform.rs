@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashSet;
 use remold_runtime::Limits;
 
-use crate::diagnostic::{Location, Problem, Source};
+use crate::diagnostic::{Location, Problem, Source, Span};
 use crate::engine::Executable;
 use crate::frontend::{Access, Session};
 use crate::ir::Program;
-use crate::{Delimited, Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, Table, codegen, opt};
+use crate::{Delimited, Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, Table, codegen, opt, secrecy};
 
 /// Settings for compiling.
 #[derive(Clone, Debug)]
@@ -84,6 +85,7 @@ impl Compiler {
             columns: columns.map(|(_, names)| names),
             delimited,
             settings: self.clone(),
+            public_places: OnceLock::new(),
             written,
             obstacles,
             program,
@@ -106,6 +108,7 @@ pub(super) struct Compiled {
     columns: Option<Vec<String>>,
     delimited: Option<Delimited>,
     settings: Compiler,
+    public_places: OnceLock<HashSet<Span>>,
     /// The program as the front ends gave it, and as it runs.
     written: Program,
     program: Program,
@@ -113,6 +116,11 @@ pub(super) struct Compiled {
 }
 
 impl Compiled {
+    /// Whether a fault at `span` is sure to quote no secret.
+    pub fn is_public(&self, span: Span) -> bool {
+        self.public_places.get_or_init(|| secrecy::public_places(&self.written)).contains(&span)
+    }
+
     pub fn general(&self) -> &Executable {
         self.general.get_or_init(|| Executable::new(&opt::general(&self.written), self.settings.engine))
     }

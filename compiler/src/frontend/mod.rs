@@ -12,13 +12,16 @@ pub(crate) mod jslt;
 mod jolt;
 mod json;
 mod lat;
+mod pipeline;
+mod settings;
+mod transformer;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::diagnostic::{Problem, Source, SourceId, Span};
+use crate::diagnostic::{Origin, Problem, Source, SourceId, Span};
 use crate::ir::{Builder, Control, Id, Op};
 use crate::{Delimited, Language, Resolved, Resolver, Spec, Table};
 
@@ -48,6 +51,7 @@ pub(crate) struct Session {
     /// The places that Double Braces has warned of.
     warned: HashSet<Span>,
     named: braces::Named,
+    pipelines: pipeline::Usage,
     access: Access,
     enclosures: Vec<Enclosure>,
 }
@@ -69,14 +73,35 @@ impl Session {
             delimited: None,
             warned: HashSet::default(),
             named: braces::Named::default(),
+            pipelines: pipeline::Usage::default(),
             access,
             enclosures: Vec::new(),
         }
     }
 
     pub fn add_source(&mut self, name: &str, text: &Arc<str>) -> SourceId {
-        self.sources.push(Arc::new(Source { name: name.into(), text: Arc::clone(text) }));
+        self.sources.push(Arc::new(Source { name: name.into(), text: Arc::clone(text), origin: None }));
         SourceId(self.sources.len() as u32 - 1)
+    }
+
+    /// Makes a source of a string's content, or of any other value as it is written. Its diagnostics point into the
+    /// spec that holds it.
+    fn embed(&mut self, node: &json::Node) -> (SourceId, Arc<str>) {
+        let (span, start) = (node.span, node.span.start as usize);
+        let outer = &self.sources[span.source.0 as usize];
+        let (text, origin): (Arc<str>, Origin) = match node.as_text().cloned() {
+            Some(text) => (Arc::clone(&text.content), Box::new(move |bytes| text.span_of(bytes))),
+            None => (
+                outer.text[start..span.end as usize].into(),
+                Box::new(move |bytes| span.source.span(start + bytes.start..start + bytes.end)),
+            ),
+        };
+        self.sources.push(Arc::new(Source {
+            name: outer.name.clone(),
+            text: Arc::clone(&text),
+            origin: Some(origin),
+        }));
+        (SourceId(self.sources.len() as u32 - 1), text)
     }
 
     /// Fetches the spec that `path` names, which is written at `span`.
@@ -140,13 +165,24 @@ impl Session {
 
     fn lower_step(&mut self, spec: &Spec, input: Id) -> Result<Id, Problem> {
         let source = self.add_source(&spec.name, &spec.text);
+        self.check_not_ended(source.span(0..0))?;
+        self.lower_source(source, spec, input)
+    }
+
+    fn check_not_ended(&self, next_step: Span) -> Result<(), Problem> {
         if !self.outputs.is_empty() {
-            return Err(Problem::new(source.span(0..0), "no step can follow one that writes to tables"));
+            return Err(Problem::new(next_step, "no step can follow one that writes to tables"));
         }
+        Ok(())
+    }
+
+    fn lower_source(&mut self, source: SourceId, spec: &Spec, input: Id) -> Result<Id, Problem> {
         self.ir.at(source.span(0..0));
         match spec.language {
             Language::Braces => braces::lower(self, source, &spec.text, input),
             Language::BracesText => braces::lower_text(self, source, &spec.text, input),
+            Language::Transformer => transformer::lower(self, source, &spec.text, input),
+            Language::Pipeline => pipeline::lower(self, source, &spec.text, input),
 
             Language::Jolt => jolt::lower(self, source, spec, input),
 

@@ -48,7 +48,7 @@ impl<'a> Lowering<'a> {
         self.expression(expression, current, Need::Value)
     }
 
-    fn condition(&mut self, expression: &Expression, current: Id) -> Result<Id, Problem> {
+    pub fn condition(&mut self, expression: &Expression, current: Id) -> Result<Id, Problem> {
         let value = self.expression(expression, current, Need::Truth)?;
         Ok(self.truth(value))
     }

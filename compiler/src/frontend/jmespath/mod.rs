@@ -68,6 +68,11 @@ impl Parsed {
         self.exploded.iter().map(|array| Ok((lowering.value(array, record)?, array.span))).collect()
     }
 
+    /// Gives whether the value counts as true.
+    pub fn lower_condition(&self, ir: &mut Builder, record: Id) -> Result<Id, Problem> {
+        Lowering::new(ir, self.dialect, record, &[]).condition(&self.expression, record)
+    }
+
     /// Gives a sealed value that is not absent. `elements` has this row's element of each exploded array.
     pub fn lower(&self, ir: &mut Builder, record: Id, elements: &[Id]) -> Result<Id, Problem> {
         let mut lowering = Lowering::new(ir, self.dialect, record, elements);

@@ -1,0 +1,94 @@
+//! Keeps credentials out of run-time errors.
+//!
+//! The context's `account` member is secret, whichever language reads it, and so is all that is computed from it or
+//! chosen by it. A fault can quote only the arguments of the op that raised it. So a fault's words are shown only if
+//! no secret can reach any op at its place; the place itself is always shown.
+//!
+//! The answer may hide too much but never too little. Compiling never sees the context, so warnings and listings
+//! cannot hold a secret.
+
+use foldhash::HashSet;
+use remold_runtime::{Fault, FaultKind};
+
+use crate::diagnostic::Span;
+use crate::ir::{Id, Instruction, Kinds, Op, Program};
+
+pub(crate) const SECRET_SCOPE: &str = "account";
+
+/// Says of `fault` only what its kind does.
+pub(crate) fn redacted(fault: &Fault) -> Fault {
+    let cause = match fault.kind() {
+        FaultKind::InvalidType => "a value has the wrong type",
+        FaultKind::InvalidValue => "a value cannot be used",
+        FaultKind::Limit => "the record is past a limit",
+        FaultKind::Internal => "remold failed, which is a bug",
+    };
+    Fault::new(
+        fault.kind(),
+        format!("{cause}; the details are hidden, as they may come from `{SECRET_SCOPE}`"),
+    )
+    .with_help("to see them, run with made-up values under another scope")
+}
+
+/// The places whose ops no secret can reach.
+pub(crate) fn public_places(program: &Program) -> HashSet<Span> {
+    // The nodes are the values, then the functions, then the instructions.
+    let function_node = |function: usize| program.values.count() + function;
+    let mut flow = Flow { program, successors: vec![Vec::new(); function_node(program.functions.len())] };
+    for (function, region) in program.functions.iter().enumerate() {
+        flow.connect(&region.yields, function_node(function), &region.parameters);
+    }
+    let mut places = Vec::new();
+    program.visit(|instruction| {
+        let node = flow.add(instruction);
+        if let Op::Invoke(function) = instruction.op {
+            flow.successors[node].push(function_node(function.0));
+            flow.successors[function_node(function.0)].push(node);
+        }
+        places.push((instruction.span, node));
+    });
+    let is_secret = flow.reached_from(Id::CONTEXT.index());
+    let mut public: HashSet<_> = places.iter().map(|(span, _)| *span).collect();
+    for (span, _) in places.iter().filter(|(_, node)| is_secret[*node]) {
+        public.remove(span);
+    }
+    public
+}
+
+struct Flow<'a> {
+    program: &'a Program,
+    successors: Vec<Vec<usize>>,
+}
+
+impl Flow<'_> {
+    fn add(&mut self, Instruction { op, arguments, results, regions, .. }: &Instruction) -> usize {
+        let node = self.successors.len();
+        self.successors.push(Vec::new());
+        let reads_public_scope = arguments == &[Id::CONTEXT]
+            && matches!(op, Op::Pick(names) if names.iter().all(|name| &**name != SECRET_SCOPE));
+        self.connect(if reads_public_scope { &[] } else { arguments }, node, results);
+        regions.iter().for_each(|region| self.connect(&region.yields, node, &region.parameters));
+        node
+    }
+
+    /// A draft changes in place, and with it the drafts that hold it, so its edges run both ways.
+    fn connect(&mut self, inputs: &[Id], node: usize, outputs: &[Id]) {
+        let edges = inputs.iter().map(|id| (id, id.index(), node));
+        for (id, from, to) in edges.chain(outputs.iter().map(|id| (id, node, id.index()))) {
+            self.successors[from].push(to);
+            if self.program.values.kinds(*id).overlaps(Kinds::DRAFT) {
+                self.successors[to].push(from);
+            }
+        }
+    }
+
+    fn reached_from(&self, start: usize) -> Vec<bool> {
+        let (mut reached, mut pending) = (vec![false; self.successors.len()], vec![start]);
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut reached[node], true) {
+                pending.extend(&self.successors[node]);
+            }
+        }
+        reached
+    }
+}
