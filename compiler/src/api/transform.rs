@@ -10,7 +10,9 @@ use crate::diagnostic::{Location, Problem, Source, Span};
 use crate::engine::Executable;
 use crate::frontend::{Access, Session};
 use crate::ir::Program;
-use crate::{Delimited, Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, Table, codegen, opt, secrecy};
+use crate::{
+    Delimited, Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, Table, codegen, opt, secrecy,
+};
 
 /// Settings for compiling.
 #[derive(Clone, Debug)]

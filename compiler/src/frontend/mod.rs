@@ -8,8 +8,8 @@
 pub(crate) mod braces;
 mod columns;
 pub(crate) mod jmespath;
-pub(crate) mod jslt;
 mod jolt;
+pub(crate) mod jslt;
 mod json;
 mod lat;
 mod pipeline;

@@ -113,7 +113,10 @@ fn choose_topic<'a>(
     let (span, message) = match (&chosen[..], topics.first(), wanted) {
         ([only], ..) => return Ok(only),
         (_, None, _) => {
-            return Err(Problem::new(transform, "`transform` needs `topics` or `file_groups`, with an entry"));
+            return Err(Problem::new(
+                transform,
+                "`transform` needs `topics` or `file_groups`, with an entry",
+            ));
         }
         ([_, (name, _), ..], _, Some(_)) => return Err(Problem::new(name.span, "a topic has this name too")),
         ([_, (name, _), ..], ..) => (name.span, "the pipeline has several topics".into()),

@@ -16,11 +16,13 @@ use crate::{JoltAppend, Language, Spec};
 /// Gets the value of the step's key, the whole step and the record, and gives the next record.
 type Action = fn(&mut Session, &Node, &Node, Id) -> Result<Id, Problem>;
 
-const JOLT_OPTIONS: [&str; 2] = ["jolt-op", "jolt-append"];
+/// What a step with a spec may set, as on the command line, each for one language.
+const OPTIONS: [(&str, Language); 3] =
+    [("jolt-op", Language::Jolt), ("jolt-append", Language::Jolt), ("topic", Language::Lat)];
 
-/// Each with its key, and the further keys that it takes. A language's name is a key too.
+/// Each with its key, and the further keys that it takes. The name of any other language is a key too.
 const ACTIONS: &[(&str, &[&str], Action)] = &[
-    ("file", &["lang", JOLT_OPTIONS[0], JOLT_OPTIONS[1]], file),
+    ("file", &["lang", OPTIONS[0].0, OPTIONS[1].0, OPTIONS[2].0], file),
     ("filter", &[], filter),
     ("split", &[], split),
     ("put", &[], variables::put),
@@ -59,8 +61,7 @@ fn lower_step(session: &mut Session, step: &Node, record: Id) -> Result<Id, Prob
     let (key, value) = main_member(step)?;
     let (options, action) = match ACTIONS.iter().find(|(known, ..)| *known == &**key) {
         Some((_, options, action)) => (*options, *action),
-        None if &**key == "jolt" => (&JOLT_OPTIONS[..], inline as Action),
-        None => (&[][..], inline as Action),
+        None => (&OPTIONS.map(|(option, _)| option)[..], inline as Action),
     };
     step.allow_only(&[&[&**key, "name", "description"], options].concat())?;
     session.ir.at(value.span);
@@ -73,7 +74,8 @@ fn lower_step(session: &mut Session, step: &Node, record: Id) -> Result<Id, Prob
 
 /// The member that says what the step does.
 fn main_member(step: &Node) -> Result<&(Text, Node), Problem> {
-    let languages = Language::ALL.iter().map(|(_, name)| *name);
+    let languages =
+        Language::ALL.iter().filter(|(language, _)| *language != Language::Pipeline).map(|(_, name)| *name);
     let kinds: Vec<_> = ACTIONS.iter().map(|(key, ..)| *key).chain(languages).collect();
     let members = step.expect_members()?;
     let mut main = members.iter().filter(|(key, _)| kinds.contains(&&**key));
@@ -109,10 +111,13 @@ fn name_output(session: &mut Session, name: &Text, output: Id) -> Result<(), Pro
 }
 
 fn with_options(mut spec: Spec, step: &Node) -> Result<Spec, Problem> {
-    if let Some(option) = JOLT_OPTIONS.iter().find_map(|key| step.member(key))
-        && spec.language != Language::Jolt
-    {
-        return Err(Problem::new(option.span, "only a JOLT step takes this option"));
+    for (option, language) in OPTIONS {
+        if let Some(value) = step.member(option).filter(|_| language != spec.language) {
+            return Err(Problem::new(value.span, format!("this step's language has no option `{option}`")));
+        }
+    }
+    if let Some(topic) = step.member("topic") {
+        spec = spec.topic(&**topic.expect_text()?);
     }
     if let Some(operation) = step.member("jolt-op") {
         spec = spec.jolt_operation(&**operation.expect_text()?);
@@ -127,10 +132,6 @@ fn with_options(mut spec: Spec, step: &Node) -> Result<Spec, Problem> {
 /// A string holds the spec's text. Any other JSON is the spec itself.
 fn inline(session: &mut Session, spec: &Node, step: &Node, record: Id) -> Result<Id, Problem> {
     let language = Language::named(&main_member(step)?.0).expect("other keys have their own actions");
-    if language == Language::Pipeline {
-        return Err(Problem::new(spec.span, "a pipeline cannot be written inside another")
-            .help("list its steps here, or name its file"));
-    }
     let (source, text) = session.embed(spec);
     session.lower_source(source, &with_options(Spec::new(language, &text), step)?, record)
 }

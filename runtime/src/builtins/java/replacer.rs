@@ -33,7 +33,8 @@ impl Replacer {
             let copies = if self.looks_around { references.saturating_mul(matches) } else { references };
             matches.saturating_mul(template.len()).saturating_add(copies.saturating_mul(text.len()))
         };
-        heap.reserve(bound(text.len() + 1))
-            .or_else(|_| heap.reserve(bound(self.regex.find_all(text).count())))
+        heap.reserve(bound(text.len() + 1)).or_else(|_| {
+            (1..).zip(self.regex.find_all(text)).try_for_each(|(matches, _)| heap.reserve(bound(matches)))
+        })
     }
 }
