@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use remold::{Compiler, FileResolver, Language, Spec, Transform};
+use remold::{Compiler, Engine, FileResolver, Language, Spec, Transform};
 
 fn run(transform: &Transform, record: &str) -> Result<String, String> {
     let mut out = Vec::new();
@@ -102,6 +102,32 @@ fn deep_templates_are_refused_and_long_ones_run() {
     let cases =
         in_hole(format!("SWITCHCASE(message{}, {} true, 1)", ".a".repeat(500), "message.b, 0, ".repeat(500)));
     assert_eq!(run(&Transform::compile(Language::Braces, &cases).unwrap(), "{}").unwrap(), "1");
+}
+
+#[test]
+fn the_deepest_record_can_be_scanned_and_edited() {
+    let deep = |inner| "[".repeat(990) + inner + &"]".repeat(990);
+    let scan = Transform::compile(Language::Braces, r#"{{ JSONPATH(message.$, "$..[?(@.a)].a") }}"#).unwrap();
+    assert_eq!(run(&scan, &deep(r#"{"a":1}"#)).unwrap(), "[1]");
+    let actions = r#"{"actions": [{"type": "remove", "props": [{"root": true, "keyRemove": ["a"]}]}]}"#;
+    let remove = Transform::compile(Language::Transformer, actions).unwrap();
+    assert_eq!(run(&remove, &deep(r#"{"a":1}"#)).unwrap(), deep("{}"));
+}
+
+#[test]
+fn a_damaged_template_runs_or_gets_an_error_with_a_place() {
+    let template = r#"/*é*/{"é{{ CONCAT(\"\u00e9}}\", message['é'][0]) }}\n": [-1.5e3, {{ JSONPATH(message.$, "$..é[?(!(@['é\''] in [1,'é']) && @ =~ /é/i)][-1:].sum()") }}]}"#;
+    let compiler = Compiler::new().engine(Engine::Interpreter);
+    let cuts: Vec<_> = template.char_indices().map(|(offset, _)| offset).collect();
+    for (start, end) in cuts.windows(4).flat_map(|at| [at[1], at[3], template.len()].map(|end| (at[0], end)))
+    {
+        let damaged = [&template[..start], &template[end..]].concat();
+        let outcome =
+            compiler.compile(&[Spec::new(Language::Braces, &damaged)]).map_err(|error| error.to_string());
+        if let Err(error) = outcome.and_then(|transform| run(&transform, r#"{"é": [["é"]]}"#)) {
+            assert!(error.contains("--> spec:1:") && !error.contains("bug"), "{error}");
+        }
+    }
 }
 
 /// The compiler lists the keys of a step when it finds none.

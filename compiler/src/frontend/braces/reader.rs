@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use remold_runtime::builtins::braces::escapes::json_escape_at;
 use remold_runtime::number::is_json_number;
 
 use super::syntax::Word;
@@ -132,25 +133,8 @@ impl<'a> Reader<'a> {
         scalar
     }
 
-    /// One of JSON's escapes. Half a surrogate pair becomes U+FFFD.
     pub fn escape(&mut self) -> Option<char> {
-        let unit = |text: &str| {
-            let digits = text.strip_prefix("\\u")?.get(..4).filter(|digits| !digits.starts_with('+'))?;
-            u16::from_str_radix(digits, 16).ok()
-        };
-        let rest = self.rest();
-        let (character, length) = match rest.strip_prefix('\\')?.chars().next()? {
-            plain @ ('"' | '\\' | '/') => (plain, 2),
-            'b' => ('\u{8}', 2),
-            'f' => ('\u{c}', 2),
-            'n' => ('\n', 2),
-            'r' => ('\r', 2),
-            't' => ('\t', 2),
-            _ => match char::decode_utf16([unit(rest)?].into_iter().chain(unit(&rest[6..]))).next()? {
-                Ok(character) => (character, 6 * character.len_utf16()),
-                Err(_) => (char::REPLACEMENT_CHARACTER, 6),
-            },
-        };
+        let (character, length) = json_escape_at(self.rest())?;
         self.at += length;
         Some(character)
     }

@@ -51,27 +51,33 @@ fn escape_json(text: &str, out: &mut String) {
     }
 }
 
-pub(super) fn unescape_json(mut rest: &str, out: &mut String) -> Result<(), Fault> {
+/// The character and the length of the JSON escape that `text` begins with. Half a surrogate pair becomes U+FFFD.
+pub fn json_escape_at(text: &str) -> Option<(char, usize)> {
     let unit = |text: &str| {
         let digits = text.strip_prefix("\\u")?.get(..4).filter(|digits| !digits.starts_with('+'))?;
         u16::from_str_radix(digits, 16).ok()
     };
+    let letter = text.strip_prefix('\\')?.chars().next()?;
+    if let Some((plain, _)) = SHORT_ESCAPES.iter().find(|(_, known)| *known == letter) {
+        return Some((*plain, 2));
+    }
+    Some(match char::decode_utf16([unit(text)?].into_iter().chain(unit(&text[6..]))).next()? {
+        Ok(character) => (character, 6 * character.len_utf16()),
+        Err(_) => (char::REPLACEMENT_CHARACTER, 6),
+    })
+}
+
+/// A backslash that begins no escape is dropped.
+pub(super) fn unescape_json(mut rest: &str, out: &mut String) -> Result<(), Fault> {
     while let Some(backslash) = rest.find('\\') {
         out.push_str(&rest[..backslash]);
         rest = &rest[backslash..];
-        let Some(letter) = rest[1..].chars().next() else { return Ok(()) };
-        let (character, length) = if letter == 'u' {
-            let first = unit(rest).ok_or_else(|| Fault::invalid(r"`\u` needs four hexadecimal digits"))?;
-            match char::decode_utf16([first].into_iter().chain(unit(&rest[6..]))).next() {
-                Some(Ok(character)) => (character, 6 * character.len_utf16()),
-                _ => (char::REPLACEMENT_CHARACTER, 6),
-            }
-        } else {
-            let short = SHORT_ESCAPES.iter().find(|(_, known)| *known == letter);
-            (short.map_or(letter, |(plain, _)| *plain), 1 + letter.len_utf8())
-        };
-        out.push(character);
-        rest = &rest[length..];
+        let escape = json_escape_at(rest);
+        if escape.is_none() && rest.starts_with(r"\u") {
+            return Err(Fault::invalid(r"`\u` needs four hexadecimal digits"));
+        }
+        out.extend(escape.map(|(character, _)| character));
+        rest = &rest[escape.map_or(1, |(_, length)| length)..];
     }
     out.push_str(rest);
     Ok(())
