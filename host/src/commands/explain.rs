@@ -1,0 +1,36 @@
+//! `remold explain`: shows a stage of compilation.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use remold::Listing;
+
+use crate::failure::Failure;
+use crate::{output, spec};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[arg(value_name = "SPEC", required_unless_present = "expression", conflicts_with = "expression")]
+    path: Option<PathBuf>,
+    /// remold's own IR, with what could not be fused and why [default]
+    #[arg(long, group = "listing")]
+    ir: bool,
+    /// Cranelift's IR
+    #[arg(long, group = "listing")]
+    clif: bool,
+    /// Machine code
+    #[arg(long, group = "listing")]
+    asm: bool,
+    #[command(flatten)]
+    spec: spec::Options,
+}
+
+pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    let listing = match arguments {
+        Arguments { clif: true, .. } => Listing::Cranelift,
+        Arguments { asm: true, .. } => Listing::Assembly,
+        _ => Listing::Ir,
+    };
+    let text = arguments.spec.load(arguments.path.as_deref())?.transform.explain(listing);
+    output::print(format!("{}\n", text.trim_end()))
+}

@@ -1,0 +1,67 @@
+//! The subcommands.
+
+mod bench;
+mod check;
+mod explain;
+mod run;
+
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
+
+use crate::failure::Failure;
+use crate::output;
+
+#[derive(Parser)]
+#[command(name = "remold", version, about)]
+pub enum Command {
+    /// Transform files, or standard input
+    #[command(
+        override_usage = "remold run [OPTIONS] SPEC [INPUT]...\n       remold run [OPTIONS] -e TEXT --lang LANG [INPUT]..."
+    )]
+    Run(run::Arguments),
+    /// Compile specs and report their errors and warnings
+    Check(check::Arguments),
+    /// Show what a spec compiles to
+    Explain(explain::Arguments),
+    /// Time the interpreter against native code
+    #[command(override_usage = "remold bench [OPTIONS] SPEC INPUT")]
+    Bench(bench::Arguments),
+    /// Print a shell's completion script
+    Completions { shell: Shell },
+    /// Print a manual page, in roff
+    Man {
+        /// The command to describe [default: remold itself]
+        command: Option<String>,
+    },
+}
+
+impl Command {
+    pub fn execute(self) -> Result<(), Failure> {
+        match self {
+            Self::Run(arguments) => run::execute(arguments),
+            Self::Check(arguments) => check::execute(&arguments),
+            Self::Explain(arguments) => explain::execute(&arguments),
+            Self::Bench(arguments) => bench::execute(&arguments),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "remold", &mut script);
+                output::print(script)
+            }
+            Self::Man { command } => print_manual(command.as_deref()),
+        }
+    }
+}
+
+fn print_manual(name: Option<&str>) -> Result<(), Failure> {
+    let mut root = Command::command().disable_help_subcommand(true);
+    root.build();
+    let command = name.map_or(Some(&root), |name| root.find_subcommand(name)).ok_or_else(|| {
+        Failure::usage(crate::report::Message::error(format!(
+            "there is no command `{}`",
+            name.unwrap_or_default()
+        )))
+    })?;
+    let mut page = Vec::new();
+    clap_mangen::Man::new(command.clone()).render(&mut page).expect("a vector takes any write");
+    output::print(page)
+}

@@ -1,0 +1,101 @@
+//! Builds the context object from files and the environment. No message shows a value, since any may be secret.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use remold::{Compiler, Context, Engine, Limits};
+
+use crate::failure::{Failure, Status};
+use crate::input::{Flaw, Format, Input, Options, Reader};
+use crate::json;
+use crate::report::Message;
+
+/// `--context-env PATH=VARIABLE`
+#[derive(Clone, Debug)]
+pub struct Variable {
+    path: Vec<String>,
+    name: String,
+}
+
+impl Variable {
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let (path, name) = text.split_once('=').unwrap_or_default();
+        let path: Vec<String> = path.split('.').map(String::from).collect();
+        if name.is_empty() || path.iter().any(String::is_empty) {
+            return Err("expected PATH=VARIABLE, as in account.token=API_TOKEN");
+        }
+        Ok(Self { path, name: name.into() })
+    }
+
+    fn to_object(&self) -> Result<Vec<u8>, Failure> {
+        let value = std::env::var(&self.name).map_err(|_| {
+            Failure::usage(Message::error(format!(
+                "the environment variable {} is not set, or not UTF-8",
+                self.name
+            )))
+        })?;
+        let mut object = Vec::new();
+        for key in &self.path {
+            object.push(b'{');
+            json::write_string(key, &mut object);
+            object.push(b':');
+        }
+        json::write_string(&value, &mut object);
+        object.resize(object.len() + self.path.len(), b'}');
+        Ok(object)
+    }
+}
+
+/// Later files override earlier ones, and variables override files, member by member at any depth.
+pub fn load(files: &[PathBuf], variables: &[Variable]) -> Result<Option<Context>, Failure> {
+    let objects = files.iter().map(|file| read_object(file)).chain(variables.iter().map(Variable::to_object));
+    let merged = objects.reduce(|earlier, later| Ok(merge(&earlier?, &later?))).transpose()?;
+    let context = merged.map(|object| Context::from_json(&object)).transpose();
+    context.map_err(|error| Failure::usage(Message::error(format!("the context is unusable: {error}"))))
+}
+
+/// The file's one object, compact.
+fn read_object(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut identity = Compiler::new().engine(Engine::Interpreter).compile(&[])?.runner();
+    let options = Options { from: Some(Format::Jsonc), ..Options::default() };
+    let mut object = Vec::new();
+    let read = Reader::open(&Input::new(path)?, &options, Limits::default().record_bytes)?.for_each(
+        |buffer, record| {
+            let is_first_object = object.is_empty() && buffer[record.start] == b'{';
+            identity.load(buffer, record)?.run(&mut object)?;
+            if is_first_object {
+                Ok(())
+            } else {
+                Err(Flaw::new("a context file must hold one JSON object").into())
+            }
+        },
+    );
+    read.map_err(|failure| failure.with_status(Status::Usage))?;
+    if object.pop().is_none() {
+        return Err(Failure::usage(
+            Message::error("a context file must hold one JSON object").at(path.display()),
+        ));
+    }
+    Ok(object)
+}
+
+fn merge(earlier: &[u8], later: &[u8]) -> Vec<u8> {
+    if !(earlier.starts_with(b"{") && later.starts_with(b"{")) {
+        return later.into();
+    }
+    let mut members: Vec<(&[u8], Vec<u8>)> = Vec::new();
+    let mut positions = HashMap::new();
+    for object in [earlier, later] {
+        for (key, value) in json::members(object) {
+            let mut name = Vec::new();
+            json::unescape(&object[key.clone()], &mut name);
+            let position = *positions.entry(name).or_insert_with(|| {
+                members.push((&object[key], Vec::new()));
+                members.len() - 1
+            });
+            members[position].1 = merge(&members[position].1, &object[value]);
+        }
+    }
+    let members: Vec<Vec<u8>> = members.iter().map(|(key, value)| [key, &b":"[..], value].concat()).collect();
+    [b"{", &members.join(&b',')[..], b"}"].concat()
+}

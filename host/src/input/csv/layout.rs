@@ -1,0 +1,157 @@
+//! Reads the top of a file: its delimiter, the lines above its table, and its header.
+//!
+//! The sniffer says which delimiter makes a table, and how wide. It is not asked for the header, because it takes a
+//! header shorter than the rows below it for a title, which would turn an error into wrong names.
+
+use std::collections::HashSet;
+
+use csv_nose::{Metadata, Quote, Sniffer};
+use memchr::memchr2_iter;
+
+use super::cells::{Cells, Row, is_blank};
+use super::quotes::line_end;
+use super::{Dialect, Table};
+use crate::input::reader::Supply;
+use crate::input::{Flaw, Options, Position};
+use crate::report::{self, Message, counted};
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+const SAMPLE_LINES: usize = 32;
+const MAX_SAMPLE_BYTES: usize = 4 << 20;
+
+/// The table and where its rows begin, unless more text is needed or there is no table at all.
+pub(super) fn find(
+    text: &[u8],
+    supply: Supply,
+    options: &Options,
+    name: &str,
+) -> Result<Option<(Table, usize)>, Flaw> {
+    let text =
+        if supply == Supply::Ended { text } else { &text[..line_end(text, 0, text.len()).unwrap_or(0)] };
+    let top = line_starts(text).nth(options.skip_lines.unwrap_or(0)).unwrap_or(text.len());
+    let Some(sample) = sample(&text[top..], supply) else { return Ok(None) };
+    if text[top..].starts_with(b"```") {
+        return Err(Flaw::new("the file starts with a Markdown code fence").help("remove that line").at(top));
+    }
+    let (delimiter, width) = sniff(sample, options.delimiter).map_err(|flaw| flaw.at(top))?;
+    let mut cells = Cells::new(Dialect { delimiter, trims: options.trim });
+    let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+    if let Some(names) = &options.header {
+        check_names(names).map_err(|flaw| flaw.at(top))?;
+        return Ok(Some((Table::new(cells.dialect, line_end, names, options.ragged), top)));
+    }
+
+    let Some(first) = next_filled_row(&mut cells, text, top) else { return Ok(None) };
+    let start = if options.skip_lines.is_some() { first } else { skip_title(&mut cells, text, first, width) };
+    if start > first {
+        let title = counted(Position::after(&text[..start], line_end).line() - 1, "line");
+        let warning = Message::warning(format!("passed over {title} above the header of {name}"));
+        report::print(warning.help("`--skip-lines N` says where the table starts"));
+    }
+    // A space after every delimiter of the header is the file's style, and no part of its cells.
+    let header = cells.read(text, start);
+    let is_spaced = header.ranges.len() > 1 && header.cells().skip(1).all(|cell| cell.starts_with(b" "));
+    let mut cells = Cells::new(Dialect { delimiter, trims: options.trim || is_spaced });
+    let dialect = cells.dialect;
+    let header = cells.read(text, start);
+    let names = names(text, start, &header)?;
+    check_names(&names).map_err(|flaw| flaw.at(start))?;
+    Ok(Some((Table::new(dialect, line_end, &names, options.ragged), header.end)))
+}
+
+fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
+    let ends = memchr2_iter(b'\n', b'\r', text).filter(|end| !text[*end..].starts_with(b"\r\n"));
+    std::iter::once(0).chain(ends.map(|end| end + 1))
+}
+
+/// The first lines. A paused input has only to show a header and a row, so that `tail -f` works.
+fn sample(text: &[u8], supply: Supply) -> Option<&[u8]> {
+    let lines =
+        || line_starts(text).zip(line_starts(text).skip(1)).map(|(start, end)| (&text[start..end], end));
+    let is_filled =
+        |line: &[u8]| line.iter().any(|byte| !byte.is_ascii_whitespace() && !DELIMITERS.contains(byte));
+    if let Some((_, end)) = lines().filter(|(line, _)| is_filled(line)).nth(SAMPLE_LINES - 1) {
+        return Some(&text[..end]);
+    }
+    let is_row = |line: &[u8]| is_filled(line) && line.iter().any(|byte| DELIMITERS.contains(byte));
+    let is_enough = match supply {
+        Supply::Ended => true,
+        _ if text.len() >= MAX_SAMPLE_BYTES => true,
+        Supply::Paused => lines().filter(|(line, _)| is_row(line)).count() >= 2,
+        Supply::Flowing => false,
+    };
+    is_enough.then_some(text)
+}
+
+/// The delimiter, and how many cells most rows have.
+fn sniff(sample: &[u8], given: Option<u8>) -> Result<(u8, usize), Flaw> {
+    let with =
+        |delimiter: u8| Sniffer::new().delimiter(delimiter).quote(Quote::Some(b'"')).sniff_bytes(sample).ok();
+    if let Some(delimiter) = given {
+        return Ok((delimiter, with(delimiter).map_or(1, |table| table.num_fields)));
+    }
+    // Left to itself the sniffer also tries spaces, slashes and more, which cuts up a file of one column.
+    let present = DELIMITERS.into_iter().filter(|delimiter| sample.contains(delimiter));
+    let mut tables: Vec<Metadata> = present.filter_map(with).filter(|table| table.num_fields > 1).collect();
+    if tables.iter().any(|table| !table.dialect.flexible) {
+        tables.retain(|table| !table.dialect.flexible);
+    }
+    if tables.len() > 1 {
+        let best = Sniffer::new().sniff_bytes(sample).ok().map(|table| table.dialect.delimiter);
+        tables.retain(|table| Some(table.dialect.delimiter) == best);
+        if tables.is_empty() {
+            return Err(
+                Flaw::new("more than one delimiter fits this file").help("name it with `--delimiter`")
+            );
+        }
+    }
+    Ok(tables.first().map_or((b',', 1), |table| (table.dialect.delimiter, table.num_fields)))
+}
+
+fn next_filled_row(cells: &mut Cells, text: &[u8], mut start: usize) -> Option<usize> {
+    while start < text.len() {
+        let row = cells.read(text, start);
+        if !row.is_blank() {
+            return Some(start);
+        }
+        start = row.end;
+    }
+    None
+}
+
+/// Where the header begins. Above it may stand comments, and lines whose only text is in their first cell.
+fn skip_title(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> usize {
+    let mut start = first;
+    loop {
+        let row = cells.read(text, start);
+        let (end, length) = (row.end, row.ranges.len());
+        let is_comment = text[start] == b'#' && length != width;
+        if width == 1 || row.misquoted.is_some() || !(is_comment || row.cells().skip(1).all(is_blank)) {
+            return start;
+        }
+        let Some(next) = next_filled_row(cells, text, end) else { return first };
+        // `name,` right above `Ada,36` is more likely a header that lacks a name.
+        if !is_comment && length == 2 && next <= end + usize::from(text[end - 1] == b'\r') {
+            return start;
+        }
+        start = next;
+    }
+}
+
+fn names(text: &[u8], start: usize, header: &Row<'_>) -> Result<Vec<String>, Flaw> {
+    let line = &text[start..header.end];
+    if let Some(nul) = memchr::memchr(0, line) {
+        return Err(Flaw::has_nul(start + nul));
+    }
+    str::from_utf8(line).map_err(|error| Flaw::not_utf8(start + error.valid_up_to()))?;
+    header.check_quotes()?;
+    Ok(header.cells().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect())
+}
+
+fn check_names(names: &[String]) -> Result<(), Flaw> {
+    let mut seen = HashSet::new();
+    names.iter().find(|name| !name.is_empty() && !seen.insert(*name)).map_or(Ok(()), |name| {
+        Err(Flaw::new(format!("the header has more than one column named `{name}`"))
+            .help("`--header A,B` names the columns, and `--skip-lines 1` passes over the file's own header"))
+    })
+}

@@ -1,0 +1,85 @@
+//! Turns a path into UTF-8 text: unpacked and decoded.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use super::Position;
+use crate::failure::Failure;
+use crate::report::PROGRESS;
+
+pub type Text = Box<dyn Read + Send>;
+
+/// A file that exists, or standard input.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub path: Option<PathBuf>,
+    pub name: Arc<str>,
+    /// Known for regular files. Any other input may pause, so what has arrived must not wait for more.
+    pub size: Option<u64>,
+}
+
+impl Input {
+    /// `-` is standard input.
+    pub fn new(path: &Path) -> Result<Self, Failure> {
+        if path == "-" {
+            return Ok(Self { path: None, name: "<stdin>".into(), size: None });
+        }
+        let metadata = fs::metadata(path).map_err(|error| Failure::unreadable(path.display(), &error))?;
+        let size = metadata.is_file().then_some(metadata.len());
+        Ok(Self { path: Some(path.into()), name: path.display().to_string().into(), size })
+    }
+
+    /// Standard input if there are no paths.
+    pub fn all(paths: &[PathBuf]) -> Result<Vec<Self>, Failure> {
+        match paths {
+            [] => Ok(vec![Self::new(Path::new("-"))?]),
+            _ => paths.iter().map(|path| Self::new(path)).collect(),
+        }
+    }
+
+    /// The extension that names the format, in lower case: `csv` for `a.CSV.gz`.
+    pub(super) fn extension(&self) -> String {
+        let name = self.name.to_ascii_lowercase();
+        let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+        name.rsplit_once('.').map_or("", |(_, extension)| extension).into()
+    }
+
+    pub(super) fn open(&self, encoding: Option<&'static Encoding>) -> io::Result<Text> {
+        let Some(path) = &self.path else {
+            return Ok(decode(PROGRESS.wrap_read(io::stdin()), encoding));
+        };
+        let file = PROGRESS.wrap_read(File::open(path)?);
+        Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("gz") => decode(MultiGzDecoder::new(file), encoding),
+            Some("zst") => decode(zstd::Decoder::new(file)?, encoding),
+            _ => decode(file, encoding),
+        })
+    }
+}
+
+/// UTF-8 passes through untouched, so that a byte that is not valid in it is reported and not replaced.
+fn decode(bytes: impl Read + Send + 'static, encoding: Option<&'static Encoding>) -> Text {
+    let encoding = encoding.filter(|encoding| *encoding != UTF_8);
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(encoding).utf8_passthru(encoding.is_none()).bom_override(true).strip_bom(true);
+    Box::new(builder.build(bytes))
+}
+
+/// The whole of a small file, such as a spec.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    decode(File::open(path)?, None).read_to_end(&mut bytes)?;
+    String::from_utf8(bytes).map_err(|error| {
+        let line = Position::after(&error.as_bytes()[..error.utf8_error().valid_up_to()], b'\n').line();
+        io::Error::new(
+            io::ErrorKind::InvalidData,
+            format!("line {line} is not valid UTF-8; save the file as UTF-8"),
+        )
+    })
+}

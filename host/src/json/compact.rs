@@ -1,0 +1,61 @@
+//! Takes apart what the runner wrote, which is always valid and compact.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::Deserializer as _;
+use serde::de::Visitor;
+
+use super::Extent;
+
+/// The position after the value that begins at `start`.
+#[inline]
+pub fn value_end(text: &[u8], start: usize) -> usize {
+    Extent::new(start).end(text).unwrap_or(text.len())
+}
+
+/// Where each key, with its quotes, and each value stands in `object`.
+pub fn members(object: &[u8]) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    let mut start = 1;
+    std::iter::from_fn(move || {
+        (object.get(start) == Some(&b'"')).then(|| {
+            let key = start..value_end(object, start);
+            let value = key.end + 1..value_end(object, key.end + 1);
+            start = value.end + 1;
+            (key, value)
+        })
+    })
+}
+
+/// Appends the text of a string literal. Half a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD.
+pub fn unescape(literal: &[u8], out: &mut Vec<u8>) {
+    let mut reader = serde_json::Deserializer::from_slice(literal);
+    reader.deserialize_bytes(Append(out)).expect("the runner writes valid strings");
+}
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl<'de> Visitor<'de> for Append<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    /// The literal had no escapes.
+    fn visit_borrowed_bytes<E>(self, text: &'de [u8]) -> Result<(), E> {
+        self.0.extend_from_slice(text);
+        Ok(())
+    }
+
+    fn visit_bytes<E>(self, text: &[u8]) -> Result<(), E> {
+        const SURROGATE_LEAD: u8 = 0xED;
+        for chunk in text.utf8_chunks() {
+            self.0.extend_from_slice(chunk.valid().as_bytes());
+            if chunk.invalid().first() == Some(&SURROGATE_LEAD) {
+                self.0.extend_from_slice("\u{FFFD}".as_bytes());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! Where output goes. A regular file appears whole or not at all: it is written beside its place, then renamed.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, Once};
+
+use tempfile::NamedTempFile;
+
+use crate::failure::Failure;
+
+pub struct Destination {
+    pub name: String,
+    kind: Kind,
+}
+
+enum Kind {
+    Stdout,
+    /// A device, a pipe or a descriptor, which cannot be replaced.
+    Stream(File),
+    /// Dropping the draft removes it.
+    Replacement {
+        draft: NamedTempFile,
+        target: PathBuf,
+    },
+}
+
+impl Destination {
+    /// No path, or `-`, is standard output.
+    pub fn open(path: Option<&Path>) -> Result<Self, Failure> {
+        let Some(path) = path.filter(|path| *path != "-") else {
+            return Ok(Self { name: "standard output".into(), kind: Kind::Stdout });
+        };
+        let name = path.display().to_string();
+        let kind = Kind::open(path).map_err(|error| Failure::unwritable(&name, &error))?;
+        Ok(Self { name, kind })
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.kind, Kind::Stdout)
+    }
+
+    /// Whether what was written is lost unless it is committed.
+    pub fn is_draft(&self) -> bool {
+        matches!(self.kind, Kind::Replacement { .. })
+    }
+
+    pub fn commit(self) -> Result<(), Failure> {
+        let Kind::Replacement { draft, target } = self.kind else { return Ok(()) };
+        draft.persist(target).map(drop).map_err(|failed| Failure::unwritable(self.name, &failed.error))
+    }
+
+    /// Commits unless that would replace a file, and tells whether it did.
+    pub fn commit_if_new(self) -> bool {
+        let Kind::Replacement { draft, target } = self.kind else { return true };
+        draft.persist_noclobber(target).is_ok()
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.kind {
+            Kind::Stdout => io::stdout().write(bytes),
+            Kind::Stream(file) => file.write(bytes),
+            Kind::Replacement { draft, .. } => draft.as_file_mut().write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.is_stdout() { io::stdout().flush() } else { Ok(()) }
+    }
+}
+
+impl Kind {
+    fn open(path: &Path) -> io::Result<Self> {
+        // Opening what is there shows that we may write it. Appending respects a shell's `>>` behind /dev/stdout.
+        let existing = match OpenOptions::new().append(true).open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            opened => Some(opened?),
+        };
+        let metadata = existing.as_ref().map(File::metadata).transpose()?;
+        let target = follow_links(path)?;
+        if let Some(file) = existing
+            && (is_descriptor(&target) || metadata.as_ref().is_some_and(|metadata| !metadata.is_file()))
+        {
+            return Ok(Self::Stream(file));
+        }
+        let folder = target.parent().unwrap_or(&target);
+        let draft = tempfile::Builder::new()
+            .prefix(".remold-")
+            .make_in(folder, |path| create(path, metadata.as_ref()))?;
+        remove_on_interrupt(draft.path());
+        Ok(Self::Replacement { draft, target })
+    }
+}
+
+/// Creates a file with the owner and permissions of the one that it will replace.
+fn create(path: &Path, replaced: Option<&fs::Metadata>) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true);
+    let Some(replaced) = replaced else { return options.open(path) };
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.open(path)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and only a group's members may give it to the group.
+        let _ = fchown(&file, None, Some(replaced.gid()));
+        let _ = fchown(&file, Some(replaced.uid()), None);
+    }
+    file.set_permissions(replaced.permissions())?;
+    Ok(file)
+}
+
+/// The absolute path that `path` leads to, which need not exist. A descriptor is not followed to its file.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { break };
+        let folder = folder.canonicalize()?;
+        path = folder.join(name);
+        match fs::read_link(&path) {
+            Ok(link) if !is_descriptor(&path) => path = folder.join(link),
+            _ => break,
+        }
+    }
+    Ok(path)
+}
+
+fn is_descriptor(path: &Path) -> bool {
+    path.starts_with("/proc") || path.starts_with("/dev/fd")
+}
+
+/// Whether replacing one would replace the other.
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    let is_replaceable = |path: &Path| !is_descriptor(path) && (path.is_file() || !path.exists());
+    matches!((follow_links(first), follow_links(second)), (Ok(first), Ok(second)) if first == second && is_replaceable(&first))
+}
+
+fn remove_on_interrupt(draft: &Path) {
+    const INTERRUPTED: i32 = 130;
+    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    static HANDLER: Once = Once::new();
+    DRAFTS.lock().expect("nothing panics under this lock").push(draft.into());
+    HANDLER.call_once(|| {
+        // This declines if a signal is being ignored, as under `nohup`.
+        let _ = ctrlc::try_set_handler(|| {
+            for draft in DRAFTS.lock().iter().flat_map(|drafts| drafts.iter()) {
+                let _ = fs::remove_file(draft);
+            }
+            std::process::exit(INTERRUPTED);
+        });
+    });
+}
+
+/// Writes to standard output. A reader that has seen enough is no failure.
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
+    match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::unwritable("standard output", &error))
+        }
+        _ => Ok(()),
+    }
+}

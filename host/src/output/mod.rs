@@ -1,0 +1,123 @@
+//! Writes results in the format that was asked for.
+
+mod csv;
+mod file;
+mod styled;
+
+use std::io::IsTerminal;
+
+use anstream::{AutoStream, ColorChoice};
+use clap::{Args, ValueEnum};
+use remold::Record;
+
+use crate::input::Cause;
+pub use file::{Destination, is_same_file, print};
+use styled::Style;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// One document a line
+    #[default]
+    Json,
+    /// For spreadsheets: text that would run as a formula gets a leading '
+    Csv,
+    /// For loaders: cells are unchanged, and null differs from the empty string
+    CsvExact,
+}
+
+#[derive(Args, Clone, Debug)]
+#[group(id = "output-options")]
+#[command(next_help_heading = "Output")]
+pub struct Options {
+    /// The output's format
+    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
+    pub to: Format,
+    /// Indent JSON [default on a terminal]
+    #[arg(long, overrides_with = "compact")]
+    pretty: bool,
+    /// One JSON document a line, even on a terminal
+    #[arg(short, long, alias = "compact-output")]
+    compact: bool,
+    /// Write a result that is a string without its quotes
+    #[arg(short, long, alias = "raw-output")]
+    raw: bool,
+}
+
+impl Options {
+    pub fn encoder(&self, is_stdout: bool) -> Encoder {
+        let stdout = std::io::stdout();
+        let style = Style {
+            indents: self.pretty || (is_stdout && stdout.is_terminal() && !self.compact),
+            colors: is_stdout && AutoStream::choice(&stdout) != ColorChoice::Never,
+            unquotes: self.raw,
+        };
+        let kind = match self.to {
+            Format::Json if style == Style::default() => Kind::Compact,
+            Format::Json => Kind::Styled(style),
+            Format::Csv | Format::CsvExact => Kind::Csv(csv::Writer::new(self.to == Format::Csv)),
+        };
+        Encoder { kind, documents: Vec::new() }
+    }
+}
+
+/// Each thread has a clone. The default writes JSON Lines.
+#[derive(Clone, Default)]
+pub struct Encoder {
+    kind: Kind,
+    documents: Vec<u8>,
+}
+
+#[derive(Clone, Default)]
+enum Kind {
+    #[default]
+    Compact,
+    Styled(Style),
+    Csv(csv::Writer),
+}
+
+impl Encoder {
+    /// What precedes the results: the CSV header, if the spec lists its columns. Call it before cloning.
+    pub fn begin(&mut self, columns: Option<&[String]>) -> Vec<u8> {
+        let mut out = Vec::new();
+        if let (Kind::Csv(writer), Some(columns)) = (&mut self.kind, columns) {
+            writer.begin(columns, &mut out);
+        }
+        out
+    }
+
+    /// Runs the record and appends its results. On error none of them is in `out`.
+    #[inline]
+    pub fn run(&mut self, record: &mut Record<'_>, out: &mut Vec<u8>) -> Result<(), Cause> {
+        self.documents.clear();
+        match &mut self.kind {
+            Kind::Compact => record.run(out)?,
+            Kind::Styled(style) => {
+                record.run(&mut self.documents)?;
+                lines(&self.documents).for_each(|document| style.write(document, out));
+            }
+            Kind::Csv(writer) => {
+                record.run(&mut self.documents)?;
+                writer.write(lines(&self.documents), out)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Until the first result has fixed a CSV header, records must be run in order.
+    pub fn needs_order(&self) -> bool {
+        matches!(&self.kind, Kind::Csv(writer) if !writer.has_header())
+    }
+
+    /// How many cells were kept from running as formulas since the last call.
+    pub fn take_defused(&mut self) -> u64 {
+        match &mut self.kind {
+            Kind::Csv(writer) => writer.take_defused(),
+            _ => 0,
+        }
+    }
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text).map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}

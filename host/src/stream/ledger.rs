@@ -1,0 +1,90 @@
+//! Takes the outcomes of batches in order: writes their output, places their rejections and keeps the totals.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use super::Outcome;
+use crate::failure::Failure;
+use crate::input::{OnError, Position, Rejection};
+use crate::json;
+use crate::output::Destination;
+
+/// How many skipped records are reported one by one.
+const SHOWN_REJECTIONS: u64 = 10;
+
+/// Breaks when the run is over.
+type Flow = ControlFlow<Result<(), Failure>>;
+
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub accepted: u64,
+    pub rejected: u64,
+    /// Cells kept from running as formulas.
+    pub defused: u64,
+}
+
+pub struct Ledger<W> {
+    pub output: W,
+    output_name: String,
+    pub rejects: Option<Destination>,
+    pub totals: Totals,
+    /// Of the next batch in its input.
+    position: Position,
+}
+
+impl<W: Write> Ledger<W> {
+    pub fn new(output_name: String, output: W, rejects: Option<Destination>) -> Self {
+        Self { output, output_name, rejects, totals: Totals::default(), position: Position::default() }
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8]) -> Flow {
+        match self.output.write_all(bytes).and_then(|()| self.output.flush()) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ControlFlow::Break(Ok(())),
+            Err(error) => ControlFlow::Break(Err(Failure::unwritable(&self.output_name, &error))),
+        }
+    }
+
+    /// Leaves the outcome empty, for reuse.
+    pub(super) fn enter(&mut self, outcome: &mut Outcome, on_error: OnError) -> Flow {
+        let Some(origin) = outcome.origin.take() else {
+            return ControlFlow::Break(outcome.end.take().unwrap_or(Ok(())));
+        };
+        self.totals.accepted += outcome.walked.accepted;
+        self.totals.defused += outcome.defused;
+        self.write(&outcome.output)?;
+        outcome.output.clear();
+
+        let before = if origin.is_first_batch { Position::default() } else { self.position };
+        self.position = before + outcome.walked.distance;
+        let mut lines = Vec::new();
+        for rejection in outcome.rejections.drain(..).map(|rejection| rejection.placed_after(before)) {
+            if on_error == OnError::Stop || rejection.is_fatal {
+                return ControlFlow::Break(Err(rejection.into_failure(&origin.name)));
+            }
+            if self.rejects.is_some() {
+                write_reject(&origin.name, &rejection, &mut lines);
+            }
+            self.totals.rejected += 1;
+            if self.totals.rejected <= SHOWN_REJECTIONS {
+                rejection.into_failure(&origin.name).report();
+            }
+        }
+        if let Some(rejects) = &mut self.rejects
+            && let Err(error) = rejects.write_all(&lines)
+        {
+            return ControlFlow::Break(Err(Failure::unwritable(&rejects.name, &error)));
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+fn write_reject(file: &str, rejection: &Rejection, out: &mut Vec<u8>) {
+    out.extend_from_slice(b"{\"file\":");
+    json::write_string(file, out);
+    out.extend_from_slice(format!(",\"line\":{},\"reason\":", rejection.start.line()).as_bytes());
+    json::write_string(rejection.reason(), out);
+    out.extend_from_slice(b",\"record\":");
+    json::write_string(&rejection.text, out);
+    out.extend_from_slice(b"}\n");
+}
