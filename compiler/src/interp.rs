@@ -214,6 +214,7 @@ impl<'a> Run<'_, 'a> {
         let holds = |position| self.argument(step, position).is(Kinds::TRUE);
         let result = match &step.op {
             Op::Is(kinds) => Value::boolean(self.argument(step, 0).is(*kinds)),
+            Op::Assume(_) => self.argument(step, 0),
             Op::IsEmpty => Value::boolean(self.argument(step, 0).is_empty()),
             Op::Not => Value::boolean(!holds(0)),
             Op::And => Value::boolean(holds(0) && holds(1)),

@@ -20,6 +20,7 @@ pub mod offset {
     pub const FUEL: i32 = offset_of!(State, heap.fuel) as i32;
     pub const DEPTH: i32 = offset_of!(State, heap.depth) as i32;
     pub const TEXT: i32 = offset_of!(State, heap.text) as i32;
+    pub const TEXT_LENGTH: i32 = offset_of!(State, heap.text_length) as i32;
     pub const TOKENS: i32 = offset_of!(State, heap.tokens) as i32;
     pub const WALKABLE_OBJECT: i32 = offset_of!(State, heap.walkable_object) as i32;
     pub const TAG_BY_FIRST_BYTE: i32 = offset_of!(State, heap.tag_by_first_byte) as i32;

@@ -21,6 +21,7 @@ pub struct Heap {
     pub(crate) depth: Cell<usize>,
     /// The current record, compact, and its index.
     pub(crate) text: *const u8,
+    pub(crate) text_length: usize,
     pub(crate) tokens: *const Token,
     /// The tag of objects whose keys can be matched as they are spelled: none, if any key has an escape.
     pub(crate) walkable_object: u64,
@@ -61,6 +62,7 @@ impl Heap {
             fuel: Cell::new(limits.steps as i64),
             depth: Cell::new(0),
             text: ptr::null(),
+            text_length: 0,
             tokens: ptr::null(),
             walkable_object: Tag::SpelledObject as u64,
             tag_by_first_byte: Tag::BY_FIRST_BYTE,

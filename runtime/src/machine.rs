@@ -97,6 +97,7 @@ impl Loaded<'_> {
         let state = &mut *self.state;
         state.heap.reset();
         state.heap.text = self.scanned.text().as_ptr();
+        state.heap.text_length = self.scanned.text().len();
         state.heap.tokens = self.scanned.tokens();
         state.heap.walkable_object =
             if self.scanned.has_escaped_keys() { u64::MAX } else { Tag::SpelledObject as u64 };

@@ -95,6 +95,16 @@ impl Heap {
         }
     }
 
+    /// The reverse of [`Heap::decoded`], for a string or key that still stands in the record. Nothing but `decoded`
+    /// and the keys of spelled objects point there, so it is a whole string without escapes.
+    #[inline]
+    pub(crate) fn respelled<'a>(&'a self, string: Value<'a>) -> Option<Value<'a>> {
+        let start = string.pointer::<u8>();
+        (start.addr().wrapping_sub(self.text.addr()) < self.text_length)
+            // SAFETY: its quotes are around it.
+            .then(|| unsafe { Value::pointing(Tag::SpelledString, start.sub(1), string.length() + 2, 0) })
+    }
+
     /// Half a surrogate pair becomes U+FFFD.
     #[inline(never)]
     fn unescape(&self, mut rest: &str) -> Value<'_> {

@@ -160,6 +160,9 @@ impl Writer {
     /// `value` is a decoded string or a key.
     #[inline]
     fn string(&mut self, heap: &Heap, value: Value<'_>) -> Result<(), Fault> {
+        if let Some(spelled) = heap.respelled(value) {
+            return self.raw(heap, spelled);
+        }
         let (start, length) = (value.pointer::<u8>(), value.length());
         let needs_escape = |word| {
             bytes_below(word, 0x20)

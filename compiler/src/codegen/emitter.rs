@@ -125,6 +125,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let operand = match op {
             Op::Is(kinds) => Operand::Test(arguments[0], *kinds),
             Op::IsEmpty | Op::Not | Op::And | Op::Or => Operand::Flag(self.logic(op, arguments)),
+            Op::Assume(_) => Operand::Pair(self.pair(arguments[0])),
             Op::Select => self.select(arguments, results[0]),
             Op::Compare(comparison) => Operand::Flag(self.compare(op, *comparison, arguments)),
             Op::Arithmetic(operator, precision) => {

@@ -3,12 +3,14 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8X16, I64};
 use cranelift_codegen::ir::{Block, ConstantData, InstBuilder, Value as Word};
+use remold_runtime::Tag;
 use remold_runtime::abi::{Import, offset};
 
 use super::emitter::{Emitter, MEMORY};
 use super::operand::Pair;
 use crate::ir::{Constant, Id, Kinds, Name};
 
+const KEY: Kinds = Kinds::of(&[Tag::Key]);
 /// Longer constant text is copied by the runtime.
 const LONGEST_INLINE_TEXT: usize = 128;
 
@@ -17,7 +19,7 @@ impl Emitter<'_, '_> {
         let (general, done) = (self.block(&[]), self.block(&[]));
         let kinds = value.map(|id| self.kinds(id));
         let has_inline_case =
-            kinds.is_none_or(|kinds| kinds.overlaps(Kinds::SPELLED) || kinds.within(Kinds::FLAG));
+            kinds.is_none_or(|kinds| kinds.overlaps(Kinds::SPELLED | KEY) || kinds.within(Kinds::FLAG));
         if has_inline_case && before.len() + after.len() <= LONGEST_INLINE_TEXT {
             self.builder.set_cold_block(general);
             self.print_inline(before, value, after, general);
@@ -40,10 +42,7 @@ impl Emitter<'_, '_> {
 
     fn print_inline(&mut self, before: &str, value: Option<Id>, after: &str, general: Block) {
         let flag = value.filter(|id| self.kinds(*id).within(Kinds::FLAG)).map(|id| self.flag(id));
-        let spelled = value.filter(|_| flag.is_none()).map(|id| {
-            self.require(&[(id, Kinds::SPELLED)], general);
-            self.pair(id)
-        });
+        let spelled = value.filter(|_| flag.is_none()).map(|id| self.spelling(id, general));
         let length = match (flag, spelled) {
             (Some(flag), _) => self.either(flag, 4, 5),
             (_, Some(spelled)) => self.length(spelled.meta),
@@ -66,6 +65,25 @@ impl Emitter<'_, '_> {
             self.copy(spelled.payload, cursor, offset, length);
         }
         self.store_text(moved, offset, after);
+    }
+
+    /// The value's JSON text. A key has one if it still stands in the record, between its quotes.
+    fn spelling(&mut self, id: Id, general: Block) -> Pair {
+        let value = self.pair(id);
+        if self.kinds(id).overlaps(Kinds::SPELLED) {
+            self.require(&[(id, Kinds::SPELLED)], general);
+            return value;
+        }
+        self.require(&[(id, KEY)], general);
+        let (text, length) =
+            (self.load(self.state, offset::TEXT), self.load(self.state, offset::TEXT_LENGTH));
+        let position = self.ins().isub(value.payload, text);
+        let in_record = self.ins().icmp(IntCC::UnsignedLessThan, position, length);
+        self.go_on_if(in_record, general, &[]);
+        Pair {
+            payload: self.ins().iadd_imm_s(value.payload, -1),
+            meta: self.ins().iadd_imm_s(value.meta, 2 << 32),
+        }
     }
 
     pub fn either(&mut self, flag: Word, then: i64, otherwise: i64) -> Word {

@@ -48,6 +48,7 @@ impl Builder {
             Op::Invoke(_) => Kinds::SEALED,
             Op::Array { draft } => only(if *draft { Tag::DraftArray } else { Tag::Array }),
             Op::Object { draft, .. } => only(if *draft { Tag::DraftObject } else { Tag::Object }),
+            Op::Assume(known) => kinds(0) & *known,
             Op::Pack => only(Tag::Array),
             Op::Write(mode) => self.written_kinds(*mode, kinds(0), kinds(1), &arguments[2..]),
             Op::Remove => kinds(0) | drafted(kinds(0) & Kinds::OBJECT),

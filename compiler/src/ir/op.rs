@@ -74,6 +74,8 @@ pub enum Op {
     Route(u32),
     /// `(condition)`: unless it holds, the record is run again by the general program.
     Guard,
+    /// `(value)`: the same value, which is known to be of these kinds.
+    Assume(Kinds),
     /// `(values...)`: a tuple, the form of one fused row.
     Pack,
     /// `(tuple)`: its values; all absent for the null that pads a gap.

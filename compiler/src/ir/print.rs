@@ -83,6 +83,7 @@ impl Printer<'_> {
         match op {
             Op::Pick(names) => format!("pick {first}, {}", quoted(names).join(", ")),
             Op::Is(kinds) => format!("is {first}, {kinds:?}"),
+            Op::Assume(_) => format!("assume {all}"),
             Op::IsEmpty => format!("is_empty {all}"),
             Op::Compare(comparison) => {
                 format!("{} {all}", ["equal", "less", "less_or_equal"][*comparison as usize])

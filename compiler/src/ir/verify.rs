@@ -64,7 +64,7 @@ impl Verifier<'_> {
         let (given, gives) = (arguments.len(), results.len());
         let (wanted_arguments, wanted_results, wanted_regions, parameters) = match op {
             Op::Pick(names) => (1, names.len(), 0, 0),
-            Op::Count | Op::Is(_) | Op::IsEmpty | Op::Not | Op::Seal { .. } => (1, 1, 0, 0),
+            Op::Count | Op::Assume(_) | Op::Is(_) | Op::IsEmpty | Op::Not | Op::Seal { .. } => (1, 1, 0, 0),
             Op::Member
             | Op::Element
             | Op::And

@@ -26,18 +26,25 @@ fn snapshots_are_current() {
 }
 
 fn refreshed(text: &str) -> String {
-    let sections: Vec<_> = text.split("--- ").skip(1).map(|section| section.split_once('\n').unwrap()).collect();
-    let spec = |(title, body): &(&str, &str)| Some(Spec::new(Language::named(title.strip_prefix("spec ")?).unwrap(), body));
+    let sections: Vec<_> =
+        text.split("--- ").skip(1).map(|section| section.split_once('\n').unwrap()).collect();
+    let spec = |(title, body): &(&str, &str)| {
+        Some(Spec::new(Language::named(title.strip_prefix("spec ")?).unwrap(), body))
+    };
     let specs: Vec<_> = sections.iter().filter_map(spec).collect();
     let mut session = Session::new(Default::default());
     session.lower_chain(&specs).unwrap();
     let mut listings = Vec::new();
-    super::fused_showing(&session.ir.finish(), &mut |pass, program| listings.push((format!("ir after {pass}"), program.to_string())));
+    super::fused_showing(&session.ir.finish(), &mut |pass, program| {
+        listings.push((format!("ir after {pass}"), program.to_string()))
+    });
 
     let section = |(title, body): &(&str, &str)| {
         let body = match listings.iter().find(|(listed, _)| listed == title) {
             Some((_, listing)) => listing.clone(),
-            None if *title == "run" => body.lines().map(|line| run(&specs, line.split("  =").next().unwrap())).collect(),
+            None if *title == "run" => {
+                body.lines().map(|line| run(&specs, line.split("  =").next().unwrap())).collect()
+            }
             None if *title == "not fused" => {
                 let listing = Compiler::new().compile(&specs).unwrap().explain(crate::Listing::Ir);
                 listing.split_inclusive('\n').filter(|line| line.starts_with(';')).collect()
@@ -51,11 +58,12 @@ fn refreshed(text: &str) -> String {
 }
 
 fn run(specs: &[Spec], record: &str) -> String {
-    let results = [Compiler::new(), Compiler::new().engine(Engine::Interpreter).optimize(false)].map(|compiler| {
-        let (mut runner, mut out) = (compiler.compile(specs).unwrap().runner(), Vec::new());
-        runner.run(record.as_bytes(), &mut out).unwrap();
-        (String::from_utf8(out).unwrap(), runner.guard_failures())
-    });
+    let results =
+        [Compiler::new(), Compiler::new().engine(Engine::Interpreter).optimize(false)].map(|compiler| {
+            let (mut runner, mut out) = (compiler.compile(specs).unwrap().runner(), Vec::new());
+            runner.run(record.as_bytes(), &mut out).unwrap();
+            (String::from_utf8(out).unwrap(), runner.guard_failures())
+        });
     assert_eq!(results[0].0, results[1].0);
     format!("{record}  {}  {}\n", if results[0].1 > 0 { "=!>" } else { "=>" }, results[0].0)
 }

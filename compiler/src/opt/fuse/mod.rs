@@ -15,7 +15,7 @@ mod read;
 mod symbolic;
 mod write;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use remold_runtime::builtins::{Builtin, core};
 
 use crate::diagnostic::Span;
@@ -35,6 +35,7 @@ pub fn fuse(program: &Program) -> (Option<Program>, Vec<Obstacle>) {
         program,
         ir: Builder::simplifying(),
         symbols: vec![Tree::Leaf(Id::ABSENT); program.values.count()],
+        tests: HashMap::default(),
         span: Span::default(),
         obstacles: Vec::new(),
         budget: 200_000 + 100 * program.values.count(),
@@ -74,6 +75,8 @@ struct Fuser<'a> {
     ir: Builder,
     /// What each value of `program` stands for.
     symbols: Vec<Symbol>,
+    /// For each kind test of `program`, the value and the kinds.
+    tests: HashMap<Id, (Id, Kinds)>,
     span: Span,
     obstacles: Vec<Obstacle>,
     /// The work that is left, besides the values made. Once it is spent the rest is skipped, and the result dropped.
@@ -127,8 +130,9 @@ impl Fuser<'_> {
         self.lookup(&region.yields)
     }
 
-    fn instruction(&mut self, Instruction { op, arguments, regions, .. }: &Instruction) -> Vec<Symbol> {
-        let arguments = self.lookup(arguments);
+    fn instruction(&mut self, instruction: &Instruction) -> Vec<Symbol> {
+        let Instruction { op, arguments: ids, results, regions, .. } = instruction;
+        let arguments = self.lookup(ids);
         let is_opaque = arguments.iter().all(|argument| matches!(argument, Tree::Leaf(_)));
         vec![match op {
             Op::If | Op::Switch(_) => {
@@ -163,11 +167,21 @@ impl Fuser<'_> {
             Op::Pick(names) => return names.iter().map(|name| self.field(&arguments[0], name)).collect(),
             Op::Call(builtin) if is_opaque => Tree::Leaf(self.call(builtin, &arguments)),
             Op::Call(builtin) if builtin.member_order.is_some() => self.order_members(builtin, &arguments[0]),
-            Op::Is(kinds) => Tree::Leaf(self.is(&arguments[0], *kinds)),
+            Op::Is(kinds) => {
+                self.tests.insert(results[0], (ids[0], *kinds));
+                Tree::Leaf(self.is(&arguments[0], *kinds))
+            }
             Op::IsEmpty => Tree::Leaf(self.is_empty(&arguments[0])),
             Op::Count => Tree::Leaf(self.count(&arguments[0])),
             Op::Member => self.member(&arguments[0], arguments[1].unless_container()),
             Op::Element => self.element(&arguments[0], arguments[1].unless_container()),
+            Op::Select
+                if let Some(&(tested, kinds)) = self.tests.get(&ids[0])
+                    && tested == ids[1]
+                    && let Some(kept) = self.keep(&arguments[1], kinds, &arguments[2]) =>
+            {
+                kept
+            }
             Op::Select => {
                 let condition = self.is(&arguments[0], Kinds::TRUE);
                 self.select(condition, &arguments[1], &arguments[2])

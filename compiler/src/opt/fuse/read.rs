@@ -114,11 +114,20 @@ impl Fuser<'_> {
         if self.ir.decided(present) == Some(true) {
             return symbol.clone();
         }
-        let rest = self.ir.keep(symbol.unless_container(), Kinds::PRESENT, Id::NULL);
+        self.keep(symbol, Kinds::PRESENT, &Tree::Leaf(Id::NULL)).expect("every container is present")
+    }
+
+    /// The symbol where it is of these `kinds`, else `fallback`, if that takes no branch.
+    pub(super) fn keep(&mut self, symbol: &Symbol, kinds: Kinds, fallback: &Symbol) -> Option<Symbol> {
+        let Tree::Leaf(fallback) = *fallback else { return None };
+        let rest = self.ir.keep(symbol.unless_container(), kinds, fallback);
+        let keeps =
+            |container: Kinds| container.within(kinds) && self.ir.kinds(fallback).within(Kinds::NULLISH);
         match symbol {
-            Tree::Leaf(_) => Tree::Leaf(rest),
-            Tree::Record(record) => Record { rest, ..(**record).clone() }.into(),
-            Tree::Rows(rows) => Rows { rest, ..(**rows).clone() }.into(),
+            Tree::Leaf(_) => Some(Tree::Leaf(rest)),
+            Tree::Record(record) => keeps(if record.is_list { Kinds::ARRAY } else { Kinds::OBJECT })
+                .then(|| Record { rest, ..(**record).clone() }.into()),
+            Tree::Rows(rows) => keeps(Kinds::ARRAY).then(|| Rows { rest, ..(**rows).clone() }.into()),
         }
     }
 

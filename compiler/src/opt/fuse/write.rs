@@ -233,7 +233,7 @@ impl Fuser<'_> {
     /// A gap reads as absent or null.
     pub(super) fn load_row(&mut self, stored: Id, layout: &Shape) -> Symbol {
         if let Tree::Leaf(kinds) = layout {
-            return Tree::Leaf(self.ir.keep(stored, *kinds & Kinds::PRESENT, Id::NULL));
+            return Tree::Leaf(self.ir.op(Op::Assume(*kinds), &[stored])[0]);
         }
         let layout = std::slice::from_ref(layout);
         assemble(layout, &self.ir.unpack(stored, &varying(layout))).remove(0)
