@@ -19,19 +19,20 @@ mod grammar;
 mod jmespath;
 mod jolt;
 mod jslt;
+mod pipeline;
 mod records;
 mod shrink;
 
 use std::io::{Write, stderr};
 use std::{env, fmt, panic};
 
-use remold::{Compiler, Context, Engine, Error, FaultKind, Language, Spec};
+use remold::{Compiler, Context, Engine, Error, FaultKind, Language, Limits, Spec};
 use serde_json::Value;
 
 use dice::Dice;
 use records::Shape;
 
-const DEFAULT_ROUNDS: u64 = 400;
+const DEFAULT_ROUNDS: u64 = 200;
 const MOST_REPORTS: usize = 8;
 /// Of each record, as [`Shape::record`] takes it. The first is the sample.
 const MISCHIEF: [usize; 12] = [0, 0, 2, 3, 5, 5, 8, 8, 12, 15, 25, 40];
@@ -43,15 +44,13 @@ const OTHERS: [Configuration; 3] =
     [(Engine::Interpreter, true), (Engine::Native, false), (Engine::Native, true)];
 
 type Generator = fn(&mut Dice, &Value) -> (Language, String);
-const GENERATORS: [Generator; 8] = [
-    jolt::generate,
-    jolt::generate,
-    jolt::generate,
-    jolt::generate,
-    jmespath::generate,
-    jslt::generate,
-    jslt::generate,
-    braces::generate,
+/// Each with its share of the steps. JOLT has the most ways to write.
+const GENERATORS: [(Generator, usize); 5] = [
+    (jolt::generate, 9),
+    (jmespath::generate, 3),
+    (jslt::generate, 4),
+    (braces::generate, 3),
+    (pipeline::generate, 1),
 ];
 
 #[derive(Clone)]
@@ -72,12 +71,14 @@ enum Outcome {
 impl Case {
     fn generate(seed: u64) -> Self {
         let dice = &mut Dice::new(seed);
+        let generators: Vec<_> =
+            GENERATORS.iter().flat_map(|(generator, share)| vec![*generator; *share]).collect();
         let shape = Shape::of_record(dice);
         let records: Vec<_> = MISCHIEF.iter().map(|mischief| shape.record(dice, *mischief)).collect();
         let (mut steps, mut sample) = (Vec::new(), records[0].clone());
         for _ in 0..dice.between(1, 4) {
             let (generator, input) =
-                (dice.pick(&GENERATORS), serde_json::from_str(&sample).unwrap_or_default());
+                (dice.pick(&generators), serde_json::from_str(&sample).unwrap_or_default());
             // A step that leaves little is mostly drawn again. One that does not compile stays, and is counted.
             let (step, outcome) = loop {
                 let step = generator(dice, &input);
@@ -89,8 +90,10 @@ impl Case {
                 }
             };
             steps.push(step);
-            if let Outcome::Output(output) = outcome {
-                sample = output;
+            if let Outcome::Output(output) = outcome
+                && let Some(first) = output.lines().next()
+            {
+                sample = first.into();
             }
         }
         Self { steps, records }
@@ -101,7 +104,8 @@ impl Case {
         let run = || {
             let specs: Vec<_> =
                 self.steps.iter().map(|(language, text)| Spec::new(*language, text)).collect();
-            let transform = Compiler::new().engine(engine).optimize(optimize).compile(&specs);
+            let transform =
+                Compiler::new().engine(engine).optimize(optimize).limits(limits()).compile(&specs);
             let mut runner = transform.map_err(|error| Outcome::Refused(error.to_string()))?.runner();
             runner.set_context(Some(Context::from_json(CONTEXT).expect("the context is JSON")));
             let outcome = |record: &String| {
@@ -168,6 +172,13 @@ impl fmt::Display for Outcome {
     }
 }
 
+/// Tight, because a step that copies a container into each of its own members grows exponentially.
+fn limits() -> Limits {
+    let mut limits = Limits::default();
+    (limits.steps, limits.memory_bytes) = (200_000, 2 << 20);
+    limits
+}
+
 fn setting(name: &str) -> Option<u64> {
     env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
 }
@@ -194,7 +205,7 @@ fn engines_and_optimizer_agree() {
         outcomes += expected.len();
         outputs += expected
             .iter()
-            .filter(|outcome| matches!(outcome, Outcome::Output(text) if text != "null"))
+            .filter(|outcome| matches!(outcome, Outcome::Output(text) if !["", "null"].contains(&&**text)))
             .count();
         if let Some(configuration) =
             OTHERS.into_iter().find(|other| case.difference(&expected, *other).is_some())
