@@ -180,6 +180,7 @@ fn describe(text: &[u8], value: Range<usize>, error: SyntaxError) -> Flaw {
             Flaw::trailing_comma().at(offset)
         }
         (_, [b'`', b'`', b'`', ..]) => malformed("a Markdown code fence").help("remove that line"),
+        (_, [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..]) => malformed("JSON has no NaN or Infinity"),
         (SyntaxErrorKind::Incomplete, _) => malformed("the record ends before its value does"),
         _ => malformed(&error.message),
     }

@@ -28,12 +28,20 @@ pub(super) fn find(
 ) -> Result<Option<(Table, usize)>, Flaw> {
     let text =
         if supply == Supply::Ended { text } else { &text[..line_end(text, 0, text.len()).unwrap_or(0)] };
-    let top = line_starts(text).nth(options.skip_lines.unwrap_or(0)).unwrap_or(text.len());
+    // Excel's way for a file to state its delimiter.
+    let stated = match text {
+        [b's', b'e', b'p', b'=', delimiter, b'\n' | b'\r', ..] if DELIMITERS.contains(delimiter) => {
+            Some(*delimiter)
+        }
+        _ => None,
+    };
+    let top =
+        line_starts(text).nth(options.skip_lines.unwrap_or(stated.is_some().into())).unwrap_or(text.len());
     let Some(sample) = sample(&text[top..], supply) else { return Ok(None) };
     if text[top..].starts_with(b"```") {
         return Err(Flaw::new("the file starts with a Markdown code fence").help("remove that line").at(top));
     }
-    let (delimiter, width) = sniff(sample, options.delimiter).map_err(|flaw| flaw.at(top))?;
+    let (delimiter, width) = sniff(sample, options.delimiter.or(stated)).map_err(|flaw| flaw.at(top))?;
     let mut cells = Cells::new(Dialect { delimiter, trims: options.trim });
     let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
     if let Some(names) = &options.header {
@@ -42,7 +50,8 @@ pub(super) fn find(
     }
 
     let Some(first) = next_filled_row(&mut cells, text, top) else { return Ok(None) };
-    let start = if options.skip_lines.is_some() { first } else { skip_title(&mut cells, text, first, width) };
+    let start =
+        if options.skip_lines.is_some() { first } else { skip_title(&mut cells, text, first, width)? };
     if start > first {
         let title = counted(Position::after(&text[..start], line_end).line() - 1, "line");
         let warning = Message::warning(format!("passed over {title} above the header of {name}"));
@@ -105,7 +114,10 @@ fn sniff(sample: &[u8], given: Option<u8>) -> Result<(u8, usize), Flaw> {
             );
         }
     }
-    Ok(tables.first().map_or((b',', 1), |table| (table.dialect.delimiter, table.num_fields)))
+    // With no table in sight, a delimiter in the header still makes the rows short, and not the file one column.
+    let header = sample.trim_ascii_start().iter().take_while(|byte| !matches!(byte, b'\n' | b'\r'));
+    let fallback = header.copied().find(|byte| DELIMITERS.contains(byte)).unwrap_or(b',');
+    Ok(tables.first().map_or((fallback, 1), |table| (table.dialect.delimiter, table.num_fields)))
 }
 
 fn next_filled_row(cells: &mut Cells, text: &[u8], mut start: usize) -> Option<usize> {
@@ -120,21 +132,28 @@ fn next_filled_row(cells: &mut Cells, text: &[u8], mut start: usize) -> Option<u
 }
 
 /// Where the header begins. Above it may stand comments, and lines whose only text is in their first cell.
-fn skip_title(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> usize {
+fn skip_title(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> Result<usize, Flaw> {
     let mut start = first;
     loop {
         let row = cells.read(text, start);
-        let (end, length) = (row.end, row.ranges.len());
-        let is_comment = text[start] == b'#' && length != width;
+        let is_comment = text[start] == b'#' && row.ranges.len() != width;
         if width == 1 || row.misquoted.is_some() || !(is_comment || row.cells().skip(1).all(is_blank)) {
-            return start;
+            return Ok(start);
         }
-        let Some(next) = next_filled_row(cells, text, end) else { return first };
-        // `name,` right above `Ada,36` is more likely a header that lacks a name.
-        if !is_comment && length == 2 && next <= end + usize::from(text[end - 1] == b'\r') {
-            return start;
-        }
-        start = next;
+        let is_one_word = row.cells().all(|cell| !cell.trim_ascii().contains(&b' '));
+        let could_be_header = start == first && !is_comment && (is_one_word || row.ranges.len() == 2);
+        let next_line = row.end + usize::from(text[row.end - 1..].starts_with(b"\r\n"));
+        let is_wide = |cells: &mut Cells, start| !cells.read(text, start).cells().skip(1).all(is_blank);
+        start = match next_filled_row(cells, text, next_line) {
+            None => return Ok(first),
+            Some(next) if could_be_header && next == next_line && is_wide(cells, next) => {
+                let help = "use `--skip-lines 1` for a title; for a header, `--skip-lines 0`, and check `--delimiter`";
+                return Err(Flaw::new("this line could be a title, or a header with one name")
+                    .help(help)
+                    .at(start));
+            }
+            Some(next) => next,
+        };
     }
 }
 
