@@ -25,6 +25,15 @@ fn archives_are_unpacked_to_their_last_member() {
 }
 
 #[test]
+fn an_archive_that_is_replaced_stays_an_archive() {
+    for (name, archive) in [("a.gz", gzip("-1\n")), ("a.zst", zstandard("-1\n"))] {
+        let folder = Folder::new().with(name, archive);
+        folder.query(&format!("abs(@) {name} -o {name}"), "").gives("");
+        folder.query(&format!("@ {name}"), "").gives("1\n");
+    }
+}
+
+#[test]
 fn a_truncated_archive_is_an_error() {
     for (name, archive) in [("a.gz", gzip("1\n2\n")), ("a.zst", zstandard("1\n2\n"))] {
         for length in [0, 3, archive.len() - 1] {

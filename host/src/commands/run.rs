@@ -65,7 +65,8 @@ impl Options {
         let is_typed = io::stdin().is_terminal() && inputs.iter().any(|input| input.path.is_none());
         let shows_results = io::stdout().is_terminal() && !output.is_draft();
         let size = inputs.iter().map(|input| input.size).sum::<Option<u64>>();
-        if !is_typed && !shows_results && size.is_none_or(|size| size >= PROGRESS_BYTES) {
+        // Between two pipes, a bar would only get in the way of whatever prints next.
+        if !is_typed && !shows_results && size.map_or(output.is_draft(), |size| size >= PROGRESS_BYTES) {
             report::show_progress(size);
         }
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
+use super::packed::Packed;
 use crate::failure::Failure;
 
 pub struct Destination {
@@ -20,7 +21,8 @@ enum Kind {
     Stream(File),
     /// Dropping the draft removes it.
     Replacement {
-        draft: NamedTempFile,
+        file: Packed,
+        draft: TempPath,
         target: PathBuf,
     },
 }
@@ -46,14 +48,16 @@ impl Destination {
     }
 
     pub fn commit(self) -> Result<(), Failure> {
-        let Kind::Replacement { draft, target } = self.kind else { return Ok(()) };
-        draft.persist(target).map(drop).map_err(|failed| Failure::unwritable(self.name, &failed.error))
+        let Kind::Replacement { file, draft, target } = self.kind else { return Ok(()) };
+        file.finish()
+            .and_then(|()| Ok(draft.persist(target)?))
+            .map_err(|error| Failure::unwritable(self.name, &error))
     }
 
     /// Commits unless that would replace a file, and tells whether it did.
     pub fn commit_if_new(self) -> bool {
-        let Kind::Replacement { draft, target } = self.kind else { return true };
-        draft.persist_noclobber(target).is_ok()
+        let Kind::Replacement { file, draft, target } = self.kind else { return true };
+        file.finish().is_ok() && draft.persist_noclobber(target).is_ok()
     }
 }
 
@@ -62,7 +66,7 @@ impl Write for Destination {
         match &mut self.kind {
             Kind::Stdout => io::stdout().write(bytes),
             Kind::Stream(file) => file.write(bytes),
-            Kind::Replacement { draft, .. } => draft.as_file_mut().write(bytes),
+            Kind::Replacement { file, .. } => file.write(bytes),
         }
     }
 
@@ -89,8 +93,9 @@ impl Kind {
         let draft = tempfile::Builder::new()
             .prefix(".remold-")
             .make_in(folder, |path| create(path, metadata.as_ref()))?;
-        remove_on_interrupt(draft.path());
-        Ok(Self::Replacement { draft, target })
+        let (file, draft) = draft.into_parts();
+        remove_on_interrupt(&draft);
+        Ok(Self::Replacement { file: Packed::new(file, path)?, draft, target })
     }
 }
 

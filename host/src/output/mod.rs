@@ -2,6 +2,7 @@
 
 mod csv;
 mod file;
+mod packed;
 mod styled;
 
 use std::io::IsTerminal;
