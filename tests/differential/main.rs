@@ -179,6 +179,11 @@ fn limits() -> Limits {
     limits
 }
 
+/// Unlike `eprint!`, this is not captured, so it outlives a crash or an interrupted run.
+fn show(text: &str) {
+    stderr().write_all(text.as_bytes()).expect("standard error is open");
+}
+
 fn setting(name: &str) -> Option<u64> {
     env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
 }
@@ -187,17 +192,15 @@ fn setting(name: &str) -> Option<u64> {
 fn engines_and_optimizer_agree() {
     let (first, asked_rounds) = (setting("REMOLD_SEED").unwrap_or(0), setting("REMOLD_ROUNDS"));
     let rounds = asked_rounds.unwrap_or(DEFAULT_ROUNDS);
-    let (mut reports, mut refusals) = (Vec::new(), Vec::new());
+    let (mut failed_seeds, mut refusals) = (Vec::new(), Vec::new());
     let (mut outcomes, mut outputs) = (0, 0);
     for seed in first..first + rounds {
         let case = Case::generate(seed);
-        // Unlike `eprint!`, this is not captured, so it outlives a crash.
         match asked_rounds {
-            Some(1) => write!(stderr(), "{case}"),
-            Some(_) => write!(stderr(), "seed {seed}\r"),
-            None => Ok(()),
+            Some(1) => show(&case.to_string()),
+            Some(_) => show(&format!("seed {seed}\r")),
+            None => {}
         }
-        .expect("standard error is open");
         let expected = case.run(ORACLE);
         if let Outcome::Refused(error) = &expected[0] {
             refusals.push(error.clone());
@@ -210,13 +213,14 @@ fn engines_and_optimizer_agree() {
         if let Some(configuration) =
             OTHERS.into_iter().find(|other| case.difference(&expected, *other).is_some())
         {
-            reports.push(case.report(seed, configuration));
+            show(&case.report(seed, configuration));
+            failed_seeds.push(seed);
         }
-        if reports.len() == MOST_REPORTS {
+        if failed_seeds.len() == MOST_REPORTS {
             break;
         }
     }
-    assert!(reports.is_empty(), "{}", reports.concat());
+    assert!(failed_seeds.is_empty(), "the configurations differ on the seeds {failed_seeds:?}");
     println!("{} of {rounds} chains were refused; {outputs} of {outcomes} runs gave output", refusals.len());
     if rounds >= DEFAULT_ROUNDS {
         assert!(
