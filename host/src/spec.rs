@@ -1,5 +1,6 @@
 //! The flags of every command that takes a spec, and the program that they describe.
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -58,6 +59,9 @@ pub struct Options {
     /// What `[]` means in the output paths of a JOLT shift
     #[arg(long, value_name = "MODE", default_value = "per-write")]
     jolt_append: AppendName,
+    /// LAT: the topic or file group to run, if the pipeline has several
+    #[arg(long, value_name = "NAME")]
+    topic: Option<String>,
     /// What runs the spec; results never depend on it
     #[arg(long, default_value = "jit")]
     engine: EngineName,
@@ -152,6 +156,50 @@ impl Options {
     }
 
     pub fn read_chain(&self, first: Option<&Path>) -> Result<Vec<Spec>, Failure> {
+        let (mut chain, topics) = self.read_chain_and_topics(first)?;
+        if topics.len() > 1 {
+            return Err(unchosen_topic("the pipeline has several topics", &topics));
+        }
+        choose_topic(&mut chain, topics.first());
+        Ok(chain)
+    }
+
+    /// Like [`Options::load`], for each topic of a LAT pipeline. Gives the number of warnings.
+    pub fn check(&self, first: Option<&Path>) -> Result<usize, Failure> {
+        let (mut chain, topics) = self.read_chain_and_topics(first)?;
+        let mut warnings = HashSet::new();
+        for position in 0..topics.len().max(1) {
+            choose_topic(&mut chain, topics.get(position));
+            for warning in self.program(self.compiler().compile(&chain)?)?.transform.warnings() {
+                if warnings.insert(warning.to_string()) {
+                    report::print(warning.render(true));
+                }
+            }
+        }
+        Ok(warnings.len())
+    }
+
+    /// The topics are those of the last step that `--topic` admits.
+    fn read_chain_and_topics(&self, first: Option<&Path>) -> Result<(Vec<Spec>, Vec<String>), Failure> {
+        let chain = self.read_specs(first)?;
+        let topics = chain.last().map(Spec::topics).unwrap_or_default();
+        match &self.topic {
+            None => Ok((chain, topics)),
+            Some(topic) if topics.contains(topic) => Ok((chain, vec![topic.clone()])),
+            Some(topic) if !topics.is_empty() => {
+                Err(unchosen_topic(&format!("the pipeline has no topic `{topic}`"), &topics))
+            }
+            Some(_) => {
+                // A mistake in the pipeline is the likelier cause.
+                self.compiler().compile(&chain)?;
+                Err(Failure::usage(Message::error(
+                    "`--topic` was given, but the last spec is no LAT pipeline",
+                )))
+            }
+        }
+    }
+
+    fn read_specs(&self, first: Option<&Path>) -> Result<Vec<Spec>, Failure> {
         let read = |path: &Path| {
             let text = read_text(path).map_err(|error| Failure::unreadable(path.display(), &error))?;
             Ok((path.display().to_string(), text))
@@ -185,6 +233,16 @@ impl Options {
             None => Ok(chain),
         }
     }
+}
+
+fn choose_topic(chain: &mut [Spec], topic: Option<&String>) {
+    if let (Some(last), Some(topic)) = (chain.last_mut(), topic) {
+        *last = last.clone().topic(topic);
+    }
+}
+
+fn unchosen_topic(message: &str, topics: &[String]) -> Failure {
+    Failure::usage(Message::error(message).help(format!("choose one with `--topic`: {}", topics.join(", "))))
 }
 
 /// Reads the specs that a spec names, relative to it, in any encoding that the first may have.

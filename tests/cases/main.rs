@@ -1,6 +1,7 @@
 //! Runs the case files in this folder, whose format `README.md` gives.
 
 mod jslt_programs;
+mod long_specs;
 mod outside;
 mod reference;
 

@@ -5,6 +5,7 @@ mod csv_input;
 mod failures;
 mod files;
 mod formats;
+mod lat;
 mod streaming;
 
 use std::io::Write;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::frontend::lat;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Language {
@@ -92,6 +94,11 @@ impl Spec {
 
     pub fn jolt_append(self, jolt_append: JoltAppend) -> Self {
         Self { jolt_append, ..self }
+    }
+
+    /// The topics and file groups of a LAT pipeline. There are none in any other spec, or in a malformed one.
+    pub fn topics(&self) -> Vec<String> {
+        (self.language == Language::Lat).then(|| lat::topic_names(&self.text)).flatten().unwrap_or_default()
     }
 
     /// Chooses among the topics and file groups of a LAT pipeline that has several.

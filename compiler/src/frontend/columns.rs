@@ -109,11 +109,8 @@ impl ColumnMap {
 }
 
 pub(super) fn lower(session: &mut Session, source: SourceId, text: &str, record: Id) -> Result<Id, Problem> {
-    lower_node(session, &Node::parse(source, text)?, record)
-}
-
-pub(super) fn lower_node(session: &mut Session, node: &Node, record: Id) -> Result<Id, Problem> {
-    let map = ColumnMap::parse(session, node)?;
+    let node = Node::parse(source, text)?;
+    let map = ColumnMap::parse(session, &node)?;
     let exploded = map.explode(&mut session.ir, record)?;
     let place = match &exploded {
         Some(exploded) => Some((exploded, session.split_with_index(exploded.longest, node.span)?.0)),

@@ -11,7 +11,7 @@ pub(crate) mod jmespath;
 mod jolt;
 pub(crate) mod jslt;
 mod json;
-mod lat;
+pub(crate) mod lat;
 mod pipeline;
 mod settings;
 mod transformer;

@@ -86,7 +86,11 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 
     let input = Input::new(input)?;
     let records = read_and_compare(
-        Reader::open(&input, &arguments.input, program.limits.record_bytes)?,
+        Reader::open(
+            &input,
+            &arguments.input.for_transform(&program.transform),
+            program.limits.record_bytes,
+        )?,
         &mut contestants,
     )?;
     if records.ranges.is_empty() {

@@ -22,7 +22,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let check = |path: Option<&PathBuf>| {
-        let warnings = arguments.spec.load(path.map(PathBuf::as_path))?.transform.warnings().len();
+        let warnings = arguments.spec.check(path.map(PathBuf::as_path))?;
         if arguments.deny_warnings && warnings > 0 {
             let message = format!("`--deny-warnings` refuses {}", counted(warnings, "warning"));
             return Err(Failure::new(Status::Spec, Message::error(message)));

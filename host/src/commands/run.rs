@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use std::thread;
 
 use clap::Args;
+use remold::Table;
 
 use crate::failure::{Failure, Status};
 use crate::input::{self, Input, OnError};
-use crate::output::{self, Destination, is_same_file};
+use crate::output::{self, Destination, Encoder, is_same_file};
 use crate::report::{self, Message, PROGRESS, counted};
 use crate::spec::{self, Program};
 use crate::stream::{self, Job, Ledger, Totals};
@@ -38,6 +39,9 @@ pub struct Options {
     /// Write to a file, which appears whole or not at all, and may be an input
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// LAT: write each table to DIR/<table>.jsonl or .csv, creating DIR
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "pretty"])]
+    out_dir: Option<PathBuf>,
     /// What to do when a record is malformed or fails in the spec
     #[arg(long, value_enum, default_value_t, value_name = "ACTION", help_heading = "Failed records")]
     on_error: OnError,
@@ -61,7 +65,7 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
 impl Options {
     pub fn run(self, program: Program, inputs: Vec<Input>) -> Result<(), Failure> {
         let rejects = self.open_rejects(&inputs)?;
-        let output = Destination::open(self.output.as_deref())?;
+        let (output, encoder) = self.open_output(program.transform.tables(), &inputs)?;
         let is_typed = io::stdin().is_terminal() && inputs.iter().any(|input| input.path.is_none());
         let shows_results = io::stdout().is_terminal() && !output.is_draft();
         let size = inputs.iter().map(|input| input.size).sum::<Option<u64>>();
@@ -71,16 +75,44 @@ impl Options {
         }
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let job = Job {
+            options: self.input.for_transform(&program.transform),
             program,
             inputs,
-            options: self.input.clone(),
-            encoder: self.format.encoder(output.is_stdout()),
+            encoder,
             on_error: self.on_error,
             threads: self.threads.map_or_else(cores, usize::from),
         };
         let ledger = stream::run(job, Ledger::new(output.name.clone(), output, rejects));
         PROGRESS.finish_and_clear();
         self.conclude(ledger?)
+    }
+
+    fn open_output(&self, tables: &[Table], inputs: &[Input]) -> Result<(Destination, Encoder), Failure> {
+        match (&self.out_dir, tables.len()) {
+            (None, 0 | 1) => {
+                let output = Destination::open(self.output.as_deref())?;
+                let encoder = self.format.encoder(output.is_stdout());
+                Ok((output, encoder))
+            }
+            (None, count) => Err(Failure::usage(
+                Message::error(format!("the pipeline writes to {count} tables"))
+                    .help("`--out-dir DIR` gives each a file"),
+            )),
+            (Some(_), 0) => Err(Failure::usage(
+                Message::error("`--out-dir` is for the tables of a LAT pipeline").help("use `-o FILE`"),
+            )),
+            (Some(folder), _) => {
+                let in_use: Vec<_> = inputs
+                    .iter()
+                    .filter_map(|input| input.path.as_deref())
+                    .chain(self.rejects.as_deref())
+                    .collect();
+                Ok((
+                    Destination::open_tables(folder, tables, self.format.to, &in_use)?,
+                    self.format.table_encoder(tables),
+                ))
+            }
+        }
     }
 
     fn open_rejects(&self, inputs: &[Input]) -> Result<Option<Destination>, Failure> {

@@ -2,6 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
+use remold::Transform;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -30,7 +31,7 @@ pub struct Options {
     /// CSV: the character between cells, or `tab` [default: sniffed]
     #[arg(long, value_name = "CHARACTER", value_parser = parse_delimiter)]
     pub delimiter: Option<u8>,
-    /// CSV: the column names of a file without a header
+    /// CSV: the column names of a file without a header; an empty name skips its column
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub header: Option<Vec<String>>,
     /// CSV: how many lines stand above the table [default: those of a title]
@@ -42,6 +43,31 @@ pub struct Options {
     /// CSV: drop spaces around cells
     #[arg(long)]
     pub trim: bool,
+    /// What encloses a cell, if not a double quote.
+    #[arg(skip)]
+    pub quote: Option<u8>,
+    /// How many lines below the file's own header are not data.
+    #[arg(skip)]
+    pub lines_below_header: usize,
+}
+
+impl Options {
+    /// These options, with what they leave open settled by a LAT pipeline's extract options.
+    pub fn for_transform(&self, transform: &Transform) -> Self {
+        let Some(extract) = transform.delimited() else { return self.clone() };
+        let listed =
+            extract.headers.as_ref().map(|names| names.iter().cloned().map(Option::unwrap_or_default));
+        let header = self.header.clone().or(listed.map(Vec::from_iter));
+        Self {
+            from: self.from.or(Some(Format::Csv)),
+            delimiter: self.delimiter.or(Some(extract.delimiter)),
+            skip_lines: self.skip_lines.or(Some(if header.is_some() { extract.header_lines } else { 0 })),
+            header,
+            quote: Some(extract.quote),
+            lines_below_header: extract.header_lines.saturating_sub(1),
+            ..self.clone()
+        }
+    }
 }
 
 fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {

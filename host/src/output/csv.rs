@@ -133,7 +133,7 @@ impl CellWriter {
             self.write(value, out);
             out.push(b',');
         }
-        out.pop();
+        out.truncate(start.max(out.len().saturating_sub(1)));
         // Most readers pass over an empty line, but COPY reads it as a null.
         if out.len() == start && self.is_for_spreadsheets {
             out.extend_from_slice(b"\"\"");

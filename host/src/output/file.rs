@@ -5,9 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once};
 
+use remold::Table;
 use tempfile::TempPath;
 
+use super::Format;
 use super::packed::Packed;
+use super::tables::Folder;
 use crate::failure::Failure;
 
 pub struct Destination {
@@ -25,6 +28,7 @@ enum Kind {
         draft: TempPath,
         target: PathBuf,
     },
+    Tables(Folder),
 }
 
 impl Destination {
@@ -38,20 +42,35 @@ impl Destination {
         Ok(Self { name, kind })
     }
 
+    /// A file for each table, in the folder at `path`. It takes what [`Options::table_encoder`](super::Options) gives.
+    pub fn open_tables(
+        path: &Path,
+        tables: &[Table],
+        format: Format,
+        in_use: &[&Path],
+    ) -> Result<Self, Failure> {
+        let folder = Folder::open(path, tables, format, in_use)?;
+        Ok(Self { name: path.display().to_string(), kind: Kind::Tables(folder) })
+    }
+
     pub fn is_stdout(&self) -> bool {
         matches!(self.kind, Kind::Stdout)
     }
 
     /// Whether what was written is lost unless it is committed.
     pub fn is_draft(&self) -> bool {
-        matches!(self.kind, Kind::Replacement { .. })
+        matches!(self.kind, Kind::Replacement { .. } | Kind::Tables(_))
     }
 
     pub fn commit(self) -> Result<(), Failure> {
-        let Kind::Replacement { file, draft, target } = self.kind else { return Ok(()) };
-        file.finish()
-            .and_then(|()| Ok(draft.persist(target)?))
-            .map_err(|error| Failure::unwritable(self.name, &error))
+        match self.kind {
+            Kind::Stdout | Kind::Stream(_) => Ok(()),
+            Kind::Replacement { file, draft, target } => file
+                .finish()
+                .and_then(|()| Ok(draft.persist(target)?))
+                .map_err(|error| Failure::unwritable(self.name, &error)),
+            Kind::Tables(folder) => folder.commit(),
+        }
     }
 
     /// Commits unless that would replace a file, and tells whether it did.
@@ -67,11 +86,16 @@ impl Write for Destination {
             Kind::Stdout => io::stdout().write(bytes),
             Kind::Stream(file) => file.write(bytes),
             Kind::Replacement { file, .. } => file.write(bytes),
+            Kind::Tables(folder) => folder.write(bytes),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if self.is_stdout() { io::stdout().flush() } else { Ok(()) }
+        match &mut self.kind {
+            Kind::Stdout => io::stdout().flush(),
+            Kind::Stream(_) | Kind::Replacement { .. } => Ok(()),
+            Kind::Tables(folder) => folder.flush(),
+        }
     }
 }
 

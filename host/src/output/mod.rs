@@ -4,12 +4,14 @@ mod csv;
 mod file;
 mod packed;
 mod styled;
+mod tables;
 
 use std::io::IsTerminal;
+use std::ops::Range;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
-use remold::Record;
+use remold::{Runner, Table};
 
 use crate::input::Cause;
 pub use file::{Destination, is_same_file, print};
@@ -59,6 +61,11 @@ impl Options {
         };
         Encoder { kind, documents: Vec::new() }
     }
+
+    /// For a destination with a file for each table.
+    pub fn table_encoder(&self, tables: &[Table]) -> Encoder {
+        Encoder { kind: Kind::Tables(tables::Framer::new(tables, self.to)), documents: Vec::new() }
+    }
 }
 
 /// Each thread has a clone. The default writes JSON Lines.
@@ -74,21 +81,31 @@ enum Kind {
     Compact,
     Styled(Style),
     Csv(csv::Writer),
+    Tables(tables::Framer),
 }
 
 impl Encoder {
     /// What precedes the results: the CSV header, if the spec lists its columns. Call it before cloning.
     pub fn begin(&mut self, columns: Option<&[String]>) -> Vec<u8> {
         let mut out = Vec::new();
-        if let (Kind::Csv(writer), Some(columns)) = (&mut self.kind, columns) {
-            writer.begin(columns, &mut out);
+        match (&mut self.kind, columns) {
+            (Kind::Csv(writer), Some(columns)) => writer.begin(columns, &mut out),
+            (Kind::Tables(framer), _) => out = framer.take_headers(),
+            _ => {}
         }
         out
     }
 
     /// Runs the record and appends its results. On error none of them is in `out`.
     #[inline]
-    pub fn run(&mut self, record: &mut Record<'_>, out: &mut Vec<u8>) -> Result<(), Cause> {
+    pub fn run(
+        &mut self,
+        runner: &mut Runner,
+        buffer: &[u8],
+        record: Range<usize>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Cause> {
+        let mut record = runner.load(buffer, record)?;
         self.documents.clear();
         match &mut self.kind {
             Kind::Compact => record.run(out)?,
@@ -99,6 +116,10 @@ impl Encoder {
             Kind::Csv(writer) => {
                 record.run(&mut self.documents)?;
                 writer.write(lines(&self.documents), out)?;
+            }
+            Kind::Tables(framer) => {
+                record.run(&mut self.documents)?;
+                framer.write(runner.outputs(), &self.documents, out)?;
             }
         }
         Ok(())
@@ -113,6 +134,7 @@ impl Encoder {
     pub fn take_defused(&mut self) -> u64 {
         match &mut self.kind {
             Kind::Csv(writer) => writer.take_defused(),
+            Kind::Tables(framer) => framer.take_defused(),
             _ => 0,
         }
     }

@@ -118,7 +118,7 @@ impl<W: Write> Shared<W> {
                 ControlFlow::Continue(origin) => {
                     let output = &mut outcome.output;
                     outcome.walked = batch.walk(self.on_error, &mut outcome.rejections, |buffer, record| {
-                        encoder.run(&mut runner.load(buffer, record)?, output)?;
+                        encoder.run(&mut runner, buffer, record, output)?;
                         if output.len() >= SPILL_BYTES {
                             self.spill(number, output);
                         }

@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 use remold_runtime::builtins::lat::cells;
 
-use super::{check_keys, given, members, opening, string};
+use super::{check_keys, given, members};
 use crate::Delimited;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, Span};
 use crate::frontend::Session;
 use crate::frontend::json::{Json, Node, Text};
 use crate::ir::{Constant, Id};
@@ -51,7 +51,7 @@ pub(super) fn options_for<'a>(
 /// Gives the record as the expressions see it.
 pub(super) fn lower(session: &mut Session, options: &Node, mut record: Id) -> Result<Id, Problem> {
     check_keys(session, options, "`extract`", OPTIONS)?;
-    let record_type = given(options, "record_type").map(|node| string(node, "`record_type`")).transpose()?;
+    let record_type = given(options, "record_type").map(Node::expect_text).transpose()?;
     let is_delimited = record_type.is_some_and(|name| name.eq_ignore_ascii_case("delimited"));
     if let Some(name) = record_type.filter(|name| !is_delimited && !name.eq_ignore_ascii_case("json")) {
         return Err(Problem::new(name.span, "`record_type` must be `json` or `delimited`"));
@@ -77,6 +77,11 @@ pub(super) fn lower(session: &mut Session, options: &Node, mut record: Id) -> Re
         record = ir.call(&cells::CLEAN, &arguments);
     }
     Ok(record)
+}
+
+/// A node's first character, since an excerpt of a whole pipeline shows nothing.
+fn opening(node: &Node) -> Span {
+    Span { end: node.span.start + 1, ..node.span }
 }
 
 fn delimited(options: &Node) -> Result<Delimited, Problem> {

@@ -29,7 +29,7 @@ pub(super) fn lower(
     {
         return Err(Problem::new(version.span, "only version 2 of LAT's pipeline format is supported"));
     }
-    let transform = required(&pipeline, "transform", "a LAT pipeline").map_err(|problem| {
+    let transform = pipeline.required("transform").map_err(|problem| {
         problem.help("for a flat map from columns to expressions, the language is `columns`")
     })?;
     check_keys(session, transform, "`transform`", &["topics", "file_groups", "database", "schema"])?;
@@ -39,7 +39,7 @@ pub(super) fn lower(
     let record = options.map_or(Ok(input), |options| extract::lower(session, options, input))?;
 
     check_keys(session, topic, "a topic", &["filter", "tables"])?;
-    let tables = required(topic, "tables", "a topic")?;
+    let tables = topic.required("tables")?;
     if members(tables, "`tables`")?.is_empty() {
         return Err(Problem::new(tables.span, "a topic needs at least one table"));
     }
@@ -56,24 +56,14 @@ pub(super) fn lower(
     Ok(Id::ABSENT)
 }
 
+pub(crate) fn topic_names(text: &str) -> Option<Vec<String>> {
+    let pipeline = Node::parse(SourceId::default(), text).ok()?;
+    Some(topics(pipeline.member("transform")?).ok()?.iter().map(|(name, _)| name.to_string()).collect())
+}
+
 /// A member that is there and is not null.
 fn given<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
     node.member(key).filter(|value| !matches!(value.json, Json::Null))
-}
-
-fn required<'a>(node: &'a Node, key: &str, role: &str) -> Result<&'a Node, Problem> {
-    given(node, key).ok_or_else(|| Problem::new(opening(node), format!("{role} needs `{key}`")))
-}
-
-/// A node's first character, since an excerpt of a whole pipeline shows nothing.
-fn opening(node: &Node) -> Span {
-    Span { end: node.span.start + 1, ..node.span }
-}
-
-fn string<'a>(node: &'a Node, role: &str) -> Result<&'a Text, Problem> {
-    node.as_text().ok_or_else(|| {
-        Problem::new(node.span, format!("{role} must be a string, but is {}", node.description()))
-    })
 }
 
 /// LAT may have keys that we do not know of, but a near miss is a typo that would load the wrong rows.
@@ -125,7 +115,7 @@ fn choose_topic<'a>(
         }
     };
     let names: Vec<_> = topics.iter().map(|(name, _)| &*name.content).collect();
-    Err(Problem::new(span, message).help(format!("choose one with `--topic`: {}", names.join(", "))))
+    Err(Problem::new(span, message).help(format!("choose one as the `topic`: {}", names.join(", "))))
 }
 
 /// The database and then the schema, as far as they are given.
@@ -134,7 +124,7 @@ fn qualifiers(transform: &Node) -> Result<Vec<String>, Problem> {
     if let [None, Some(schema)] = parts {
         return Err(Problem::new(schema.span, "`schema` needs `database`"));
     }
-    parts.into_iter().flatten().map(|part| fold_name(string(part, "a name")?, part.span)).collect()
+    parts.into_iter().flatten().map(|part| fold_name(part.expect_text()?, part.span)).collect()
 }
 
 /// The parts of a table's name, completed from the left where that makes three.
@@ -169,7 +159,7 @@ fn filtered(
 
 fn lower_table(session: &mut Session, name: &[String], table: &Node, record: Id) -> Result<(), Problem> {
     check_keys(session, table, "a table", &["filter", "columns"])?;
-    let map = ColumnMap::parse(session, required(table, "columns", "a table")?)?;
+    let map = ColumnMap::parse(session, table.required("columns")?)?;
     let output = Some(session.outputs.len() as u32);
     let short_name = name[name.len() - 1].clone();
     session.outputs.push(Table { name: name.join("."), short_name, columns: map.names() });

@@ -31,7 +31,7 @@ pub(super) struct Row<'a> {
 
 impl Cells {
     pub fn new(dialect: Dialect) -> Self {
-        let parser = ReaderBuilder::new().delimiter(dialect.delimiter).build();
+        let parser = ReaderBuilder::new().delimiter(dialect.delimiter).quote(dialect.quote).build();
         Self { dialect, parser, unquoted: Vec::new(), ranges: Vec::new() }
     }
 
@@ -51,7 +51,8 @@ impl Cells {
         let end = loop {
             let block = Block::at(text, base);
             let mut delimiters = block.equal(self.dialect.delimiter);
-            let stops = (block.at_most(0x1F) | block.equal(b'"') | block.equal(b'\\')) & !delimiters;
+            let quotes = block.equal(b'"') | block.equal(self.dialect.quote);
+            let stops = (block.at_most(0x1F) | quotes | block.equal(b'\\')) & !delimiters;
             let stop = base + stops.trailing_zeros() as usize;
             if stops != 0 && !matches!(text.get(stop), None | Some(b'\n' | b'\r')) {
                 return None;
@@ -95,10 +96,16 @@ impl Cells {
                     (&text[position..], true)
                 }
             };
-            let is_quoted = raw.starts_with(b"\"");
+            let is_quoted = raw.starts_with(&[self.dialect.quote]);
             let padding = if is_quoted || self.dialect.trims { spaces(raw.iter().rev()) } else { 0 };
             let cell = written..written + wrote - padding;
-            if is_quoted && !is_well_quoted(&raw[..raw.len() - padding], &self.unquoted[cell.clone()]) {
+            if is_quoted
+                && !is_well_quoted(
+                    &raw[..raw.len() - padding],
+                    &self.unquoted[cell.clone()],
+                    self.dialect.quote,
+                )
+            {
                 misquoted.get_or_insert(position);
             }
             (position, written) = (position + read, cell.end);
@@ -115,8 +122,9 @@ fn spaces<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
 }
 
 /// The parser accepts anything, and would let a stray quote join several rows into one.
-fn is_well_quoted(raw: &[u8], cell: &[u8]) -> bool {
-    raw.ends_with(b"\"") && raw.len() == cell.len() + 2 + cell.iter().filter(|byte| **byte == b'"').count()
+fn is_well_quoted(raw: &[u8], cell: &[u8], quote: u8) -> bool {
+    raw.ends_with(&[quote])
+        && raw.len() == cell.len() + 2 + cell.iter().filter(|byte| **byte == quote).count()
 }
 
 impl Row<'_> {

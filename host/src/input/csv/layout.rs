@@ -41,12 +41,14 @@ pub(super) fn find(
     if text[top..].starts_with(b"```") {
         return Err(Flaw::new("the file starts with a Markdown code fence").help("remove that line").at(top));
     }
-    let (delimiter, width) = sniff(sample, options.delimiter.or(stated)).map_err(|flaw| flaw.at(top))?;
-    let mut cells = Cells::new(Dialect { delimiter, trims: options.trim });
+    let quote = options.quote.unwrap_or(b'"');
+    let (delimiter, width) =
+        sniff(sample, options.delimiter.or(stated), quote).map_err(|flaw| flaw.at(top))?;
+    let mut cells = Cells::new(Dialect { delimiter, quote, trims: options.trim });
     let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
     if let Some(names) = &options.header {
         check_names(names).map_err(|flaw| flaw.at(top))?;
-        return Ok(Some((Table::new(cells.dialect, line_end, names, options.ragged), top)));
+        return Ok(Some((Table::new(cells.dialect, line_end, names, options), top)));
     }
 
     let Some(first) = next_filled_row(&mut cells, text, top) else { return Ok(None) };
@@ -60,12 +62,20 @@ pub(super) fn find(
     // A space after every delimiter of the header is the file's style, and no part of its cells.
     let header = cells.read(text, start);
     let is_spaced = header.ranges.len() > 1 && header.cells().skip(1).all(|cell| cell.starts_with(b" "));
-    let mut cells = Cells::new(Dialect { delimiter, trims: options.trim || is_spaced });
+    let mut cells = Cells::new(Dialect { delimiter, quote, trims: options.trim || is_spaced });
     let dialect = cells.dialect;
     let header = cells.read(text, start);
     let names = names(text, start, &header)?;
     check_names(&names).map_err(|flaw| flaw.at(start))?;
-    Ok(Some((Table::new(dialect, line_end, &names, options.ragged), header.end)))
+    let rows = match options.lines_below_header {
+        0 => Some(header.end),
+        // The header's own line end comes first.
+        count => line_starts(&text[header.end - 1..])
+            .nth(count.saturating_add(1))
+            .map(|start| header.end - 1 + start),
+    };
+    let rows = rows.or((supply == Supply::Ended).then_some(text.len()));
+    Ok(rows.map(|rows| (Table::new(dialect, line_end, &names, options), rows)))
 }
 
 fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
@@ -93,9 +103,10 @@ fn sample(text: &[u8], supply: Supply) -> Option<&[u8]> {
 }
 
 /// The delimiter, and how many cells most rows have.
-fn sniff(sample: &[u8], given: Option<u8>) -> Result<(u8, usize), Flaw> {
-    let with =
-        |delimiter: u8| Sniffer::new().delimiter(delimiter).quote(Quote::Some(b'"')).sniff_bytes(sample).ok();
+fn sniff(sample: &[u8], given: Option<u8>, quote: u8) -> Result<(u8, usize), Flaw> {
+    let with = |delimiter: u8| {
+        Sniffer::new().delimiter(delimiter).quote(Quote::Some(quote)).sniff_bytes(sample).ok()
+    };
     if let Some(delimiter) = given {
         return Ok((delimiter, with(delimiter).map_or(1, |table| table.num_fields)));
     }

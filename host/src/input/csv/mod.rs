@@ -16,6 +16,7 @@ pub(super) use rows::{Scratch, Table, walk};
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Dialect {
     delimiter: u8,
+    quote: u8,
     /// Spaces around a cell are not part of it.
     trims: bool,
 }

@@ -26,7 +26,7 @@ impl RowEnds {
         let odd_run = |quote: usize| dialect.odd_run(lines, start + quote);
 
         let mut toggled = false;
-        let mut runs = memrchr_iter(b'"', &lines[start..]).filter_map(odd_run);
+        let mut runs = memrchr_iter(dialect.quote, &lines[start..]).filter_map(odd_run);
         let reached_start = runs.all(|(_, starts_cell)| {
             toggled ^= starts_cell;
             starts_cell
@@ -36,7 +36,7 @@ impl RowEnds {
         }
 
         let (mut last, mut previous) = (0, start);
-        for (run, starts_cell) in memchr_iter(b'"', &lines[start..]).filter_map(odd_run) {
+        for (run, starts_cell) in memchr_iter(dialect.quote, &lines[start..]).filter_map(odd_run) {
             if !self.is_open {
                 last = line_end(text, previous, run).unwrap_or(last);
             }
@@ -56,7 +56,8 @@ impl Dialect {
     /// If `quote` is the first of an odd run: its position, and whether a cell could start there.
     fn odd_run(self, text: &[u8], quote: usize) -> Option<(usize, bool)> {
         let before = &text[..quote];
-        if before.ends_with(b"\"") || text[quote..].iter().take_while(|byte| **byte == b'"').count() % 2 == 0
+        if before.ends_with(&[self.quote])
+            || text[quote..].iter().take_while(|byte| **byte == self.quote).count() % 2 == 0
         {
             return None;
         }

@@ -7,7 +7,7 @@ use remold::PADDING;
 use super::Dialect;
 use super::cells::{Cells, Row, is_blank};
 use crate::input::batch::{Visit, Walk};
-use crate::input::{Cause, Flaw};
+use crate::input::{Cause, Flaw, Options};
 use crate::json;
 use crate::report::counted;
 
@@ -17,6 +17,8 @@ pub(in crate::input) struct Table {
     pub line_end: u8,
     columns: Vec<Column>,
     allows_ragged_rows: bool,
+    /// The user listed the names, so left one out on purpose.
+    skips_unnamed: bool,
 }
 
 struct Column {
@@ -63,14 +65,20 @@ fn blame_encoding(text: &[u8], row: Range<usize>, cause: Cause) -> Cause {
 }
 
 impl Table {
-    pub(super) fn new(dialect: Dialect, line_end: u8, names: &[String], allows_ragged_rows: bool) -> Self {
+    pub(super) fn new(dialect: Dialect, line_end: u8, names: &[String], options: &Options) -> Self {
         let column = |name: &String| {
             let mut key = vec![b','];
             json::write_string(name, &mut key);
             key.push(b':');
             Column { key, is_named: !name.is_empty() }
         };
-        Self { dialect, line_end, columns: names.iter().map(column).collect(), allows_ragged_rows }
+        Self {
+            dialect,
+            line_end,
+            columns: names.iter().map(column).collect(),
+            allows_ragged_rows: options.ragged,
+            skips_unnamed: options.header.is_some(),
+        }
     }
 
     /// Gives the range of the object in `out`.
@@ -82,7 +90,7 @@ impl Table {
         }
         out.clear();
         for (index, (column, cell)) in self.columns.iter().zip(row.cells()).enumerate() {
-            if !column.is_named && is_blank(cell) {
+            if !column.is_named && (self.skips_unnamed || is_blank(cell)) {
                 continue;
             }
             // An unnamed first column is how data frames write their index.
@@ -108,7 +116,8 @@ impl Table {
             out.extend_from_slice(&column.key);
             out.extend_from_slice(b"null");
         }
-        // The row is not blank, so a member was written, whose comma this replaces.
+        // This replaces the first member's comma, if there is a member.
+        out.resize(out.len().max(1), 0);
         out[0] = b'{';
         out.push(b'}');
         let length = out.len();

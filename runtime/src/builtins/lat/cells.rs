@@ -57,7 +57,7 @@ fn cleaned<'a>(
 
 /// `number` times ten to the `power`, worked on its decimal digits: 1.005 becomes 100.5, not 100.49999999999999.
 fn shifted(number: f64, power: i64) -> Option<f64> {
-    fn print<'b>(buffer: &'b mut [u8], text: impl Display) -> Option<&'b str> {
+    fn print(buffer: &mut [u8], text: impl Display) -> Option<&str> {
         let mut cursor = Cursor::new(buffer);
         write!(cursor, "{text}").ok()?;
         let length = cursor.position() as usize;

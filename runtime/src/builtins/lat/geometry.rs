@@ -8,7 +8,7 @@ use crate::{Fault, Heap, Value};
 
 type Point = [f64; 2];
 type Line = SmallVec<[Point; 16]>;
-type Rings = SmallVec<[Line; 2]>;
+type Rings = SmallVec<[Line; 1]>;
 
 enum Geometry {
     /// With one point, or none if it is empty.

@@ -1,0 +1,35 @@
+//! JMESPath too long or too deep to write in a case file. Test threads have 2 MB of stack.
+
+use remold::{Language, Spec, Transform};
+
+use crate::Builds;
+
+fn build(expression: &str) -> Result<Builds, remold::Diagnostic> {
+    Builds::new(&[Spec::new(Language::JmesPath, expression)])
+}
+
+#[test]
+fn long_chains_cost_no_stack() {
+    for (link, result) in [(".a", "null"), ("[0]", "null"), (" | @", "1"), (" || a", "1"), (" + a", "501")] {
+        let builds = build(&format!("a{}", link.repeat(500))).unwrap();
+        builds.check(r#"{"a":1}"#, None, Ok(result)).unwrap();
+    }
+}
+
+#[test]
+fn nesting_works_to_its_limit_and_is_refused_past_it() {
+    let wrappers = [("(", ")"), ("!", ""), ("abs(", ")"), ("[", "][0]"), ("{a: ", "}.a"), ("[?", "]")];
+    for (open, close) in wrappers {
+        let nested = |levels| format!("{}[0]{}", open.repeat(levels), close.repeat(levels));
+        let result = match open {
+            "!" => "true",
+            "[?" => "[]",
+            _ => "1",
+        };
+        // One build is enough to reach every stage, and deep loops are slow to optimize.
+        let transform = Transform::compile(Language::JmesPath, &nested(100)).unwrap();
+        Builds(vec![("defaults".into(), transform)]).check("[1]", None, Ok(result)).unwrap();
+        let error = build(&nested(10_000)).err().unwrap();
+        assert!(error.message().contains("nests deeper than the limit"), "{error}");
+    }
+}
