@@ -143,6 +143,8 @@ impl Lowering<'_> {
     fn call_looping(&mut self, call: &Call, values: &[Id]) -> Result<Id, Problem> {
         let position = usize::from(&*call.name == "map");
         let array = self.argument(call, values, position, Kinds::ARRAY);
+        // The check does not narrow the kinds, and the loop would otherwise handle objects too.
+        let array = self.ir.keep(array, Kinds::ARRAY, Id::ABSENT);
         let each = &call.arguments[1 - position].expression;
         let finish = match &*call.name {
             "group_by" => return self.group(array, each),
