@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use remold::{Compiler, Engine, FileResolver, Language, Spec, Transform};
 
@@ -128,6 +129,22 @@ fn a_damaged_template_runs_or_gets_an_error_with_a_place() {
             assert!(error.contains("--> spec:1:") && !error.contains("bug"), "{error}");
         }
     }
+}
+
+#[test]
+fn a_csv_error_does_not_name_a_secret_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let input = folder.path().join("in.jsonl");
+    fs::write(&input, "true\nfalse\n").unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_remold"))
+        .args(["run", "--to", "csv", "--context-env", "account.key=KEY", "--lang", "braces"])
+        .args(["-e", r#"{"{{ IF(message.$, "a", account.key) }}": 1}"#])
+        .arg(input)
+        .env("KEY", "hunter2")
+        .output()
+        .unwrap();
+    let error = String::from_utf8(output.stderr).unwrap();
+    assert!(error.contains("the CSV header lacks") && !error.contains("hunter2"), "{error}");
 }
 
 /// The compiler lists the keys of a step when it finds none.

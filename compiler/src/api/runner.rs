@@ -125,6 +125,11 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
+    /// Whether the context has `account`. If so, a message about the result should not quote it.
+    pub fn has_secrets(&self) -> bool {
+        self.program.context.as_ref().is_some_and(|context| context.1 == Secrets::Some)
+    }
+
     /// Appends the result to `out` as JSON Lines: each document ends in a newline. On error `out` is as it was.
     #[inline]
     pub fn run(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
@@ -136,9 +141,9 @@ impl Record<'_> {
 
     #[cold]
     fn recover(&mut self, failure: Failure, out: &mut Vec<u8>) -> Result<(), Error> {
+        let has_secrets = self.has_secrets();
         let Program { transform, context, general_registers, guard_failures, .. } = self.program;
         let compiled = &transform.0;
-        let has_secrets = context.as_ref().is_some_and(|context| context.1 == Secrets::Some);
         let report = |failure, executable: &Executable| {
             let Failure::Fault { fault, site } = failure else {
                 unreachable!("the general program has no guards")

@@ -60,6 +60,7 @@ impl Writer {
     pub fn write<'a>(
         &mut self,
         documents: impl Iterator<Item = &'a [u8]>,
+        may_be_secret: bool,
         out: &mut Vec<u8>,
     ) -> Result<(), Flaw> {
         let mut before = (out.len(), self.cells.defused);
@@ -77,7 +78,7 @@ impl Writer {
                 before = (out.len(), self.cells.defused);
                 header
             });
-            header.arrange(document, &mut self.values, &mut self.cells.text)?;
+            header.arrange(document, may_be_secret, &mut self.values, &mut self.cells.text)?;
             self.cells.write_row(self.values.iter().map(|value| &document[value.clone()]), out);
             Ok(())
         };
@@ -104,7 +105,13 @@ impl Header {
     }
 
     /// Puts the object's values in the order of the columns.
-    fn arrange(&self, object: &[u8], values: &mut Vec<Range<usize>>, name: &mut Vec<u8>) -> Result<(), Flaw> {
+    fn arrange(
+        &self,
+        object: &[u8],
+        may_be_secret: bool,
+        values: &mut Vec<Range<usize>>,
+        name: &mut Vec<u8>,
+    ) -> Result<(), Flaw> {
         values.clear();
         values.resize(self.keys.len(), 0..0);
         let mut column = 0;
@@ -113,7 +120,7 @@ impl Header {
                 name.clear();
                 json::unescape(&object[key], name);
                 column = *self.by_name.get(name).ok_or_else(|| {
-                    let name = String::from_utf8_lossy(name);
+                    let name = if may_be_secret { "(hidden)".into() } else { String::from_utf8_lossy(name) };
                     Flaw::new(format!("the result has a member `{name}`, which the CSV header lacks")).help(
                         "the first result fixes the header: have the spec give every column, if only as null",
                     )

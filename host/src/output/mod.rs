@@ -115,7 +115,7 @@ impl Encoder {
             }
             Kind::Csv(writer) => {
                 record.run(&mut self.documents)?;
-                writer.write(lines(&self.documents), out)?;
+                writer.write(lines(&self.documents), record.has_secrets(), out)?;
             }
             Kind::Tables(framer) => {
                 record.run(&mut self.documents)?;
