@@ -56,7 +56,8 @@ impl Framer {
         let written =
             tables.iter().map(|table| *table as usize).zip(lines(rows)).try_for_each(|(table, row)| {
                 frame(table, out, |out| match self.writers.get_mut(table) {
-                    Some(writer) => writer.write([row].into_iter(), out),
+                    // The spec fixes a table's keys, so none is secret.
+                    Some(writer) => writer.write([row].into_iter(), false, out),
                     None => {
                         out.extend_from_slice(row);
                         out.push(b'\n');
