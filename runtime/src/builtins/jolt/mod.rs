@@ -14,7 +14,7 @@ mod text;
 
 pub use arguments::{read_boolean, read_number};
 pub use keys::{CAPTURE, MATCHES_STARS, NAME_FROM, SCALAR_AS_KEY, SORT, Stars};
-pub use lists::SIZE;
+pub use lists::{FIRST_ELEMENT, LAST_ELEMENT, SIZE};
 
 use super::java::Replacer;
 use super::{Builtin, Prepared};

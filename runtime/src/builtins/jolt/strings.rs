@@ -9,7 +9,7 @@ use crate::{ArrayBuilder, Fault, FaultKind, Heap, Kinds, Value};
 
 fn pad<'a>(heap: &'a Heap, arguments: &[Value<'a>], on_left: bool) -> Option<Value<'a>> {
     const WIDEST: i64 = 500;
-    let (text, &[width, filler]) = led(heap, arguments)? else { return None };
+    let (text, &[width, filler, ..]) = led(heap, arguments)? else { return None };
     let width = integer(width).filter(|width| (1..=WIDEST).contains(width))? as usize;
     let (text, filler) = (heap.str(text)?, heap.str(filler).filter(|filler| utf16_length(filler) == 1)?);
     let (before, after) = if on_left { ("", text) } else { (text, "") };

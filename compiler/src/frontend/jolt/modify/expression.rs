@@ -9,7 +9,7 @@ use crate::frontend::jolt::excerpt::Excerpt;
 use crate::frontend::jolt::path::{Lookup, Path};
 use crate::frontend::jolt::walk::{Lowered, Resolved, Walk};
 use crate::frontend::json::Node;
-use crate::ir::{Constant, Control, Id, Kinds};
+use crate::ir::{Builder, Constant, Control, Id, Kinds};
 
 pub enum Expression {
     Constant(Constant),
@@ -70,6 +70,21 @@ fn literal_argument(text: &str) -> Constant {
         _ if text.is_empty() => Constant::Null,
         _ => text.into(),
     }
+}
+
+/// Lowers the functions that need little of their operand to ops. A call would take a snapshot of all of it, which
+/// in a loop makes for quadratic time.
+fn read_in_place(ir: &mut Builder, function: &'static Builtin, operand: Id) -> Option<Id> {
+    if *function == jolt::SIZE {
+        let (count, string) = (ir.count(operand), ir.keep(operand, Kinds::STRING, Id::ABSENT));
+        let length = ir.call(function, &[string]);
+        return Some(ir.keep(count, Kinds::PRESENT, length));
+    }
+    let ends = [(&jolt::FIRST_ELEMENT, 0), (&jolt::LAST_ELEMENT, -1)];
+    let (_, index) = ends.into_iter().find(|(end, _)| *end == function)?;
+    let index = ir.constant(Constant::Integer(index));
+    let element = ir.element(operand, index);
+    Some(ir.snapshot(element))
 }
 
 impl Walk<'_> {
@@ -143,11 +158,10 @@ impl Walk<'_> {
             operands.push(current);
         }
         let ir = self.ir();
-        // Counting needs no snapshot, which in a loop over the same container would take quadratic time.
-        if let (true, &[operand]) = (**function == jolt::SIZE, &operands[..]) {
-            let (count, string) = (ir.count(operand), ir.keep(operand, Kinds::STRING, Id::ABSENT));
-            let length = ir.call(function, &[string]);
-            return Ok(ir.keep(count, Kinds::PRESENT, length));
+        if let [operand] = operands[..]
+            && let Some(result) = read_in_place(ir, function, operand)
+        {
+            return Ok(result);
         }
         for operand in &mut operands {
             if ir.kinds(*operand).overlaps(Kinds::DRAFT) {
