@@ -1,5 +1,7 @@
 //! Runs the case files in this folder, whose format `README.md` gives.
 
+mod examples;
+mod jolt_specs;
 mod jslt_programs;
 mod long_specs;
 mod outside;

@@ -48,7 +48,7 @@ pub(crate) struct Session {
     /// The row that the latest column map gave, and its keys. It is dropped unless that row ends the chain.
     pub columns: Option<(Id, Vec<String>)>,
     pub delimited: Option<Delimited>,
-    /// The places that Double Braces has warned of.
+    /// The places that [`Session::warn`] has warned of.
     warned: HashSet<Span>,
     named: braces::Named,
     pipelines: pipeline::Usage,
@@ -76,6 +76,13 @@ impl Session {
             pipelines: pipeline::Usage::default(),
             access,
             enclosures: Vec::new(),
+        }
+    }
+
+    /// Warns once of a place, however often it is lowered.
+    pub fn warn(&mut self, warning: Problem) {
+        if self.warned.insert(warning.span()) {
+            self.warnings.push(warning);
         }
     }
 

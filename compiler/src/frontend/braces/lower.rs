@@ -48,9 +48,7 @@ impl<'a> Lowering<'a> {
 
     /// An expression that is lowered more than once still warns once.
     pub(super) fn warn(&mut self, warning: Problem) {
-        if self.session.warned.insert(warning.span()) {
-            self.session.warnings.push(warning);
-        }
+        self.session.warn(warning);
     }
 
     fn operand(&mut self, expression: &Expression) -> Result<Operand, Problem> {

@@ -47,7 +47,12 @@ pub struct Move {
 impl Move {
     /// Where what was at `place` ends up, given that the two overlap.
     fn destination(&self, place: &[Step]) -> Place {
-        [&self.to, place.get(self.from.len()..).unwrap_or_default()].concat()
+        // Where the output path repeats a wildcard's key, `place` tells what that key is.
+        let known =
+            |step: &Step| self.from.iter().zip(place).find(|(from, _)| *from == step).map(|(_, key)| key);
+        let to =
+            self.to.iter().map(|step| known(step).filter(|_| matches!(step, Step::Each(_))).unwrap_or(step));
+        to.chain(place.iter().skip(self.from.len())).cloned().collect()
     }
 }
 

@@ -70,7 +70,7 @@ impl Operation {
 pub(super) fn lower(session: &mut Session, source: SourceId, spec: &Spec, input: Id) -> Result<Id, Problem> {
     let lowered = Node::parse(source, &spec.text).and_then(|root| {
         nifi::warn_of_placeholders(&root, &mut session.warnings);
-        let mut walk = Walk::new(session, spec);
+        let mut walk = Walk::new(session, spec.jolt_append);
         steps(&root, spec)?
             .into_iter()
             .try_fold(input, |input, (operation, spec)| walk.step(operation, spec, input))
@@ -94,20 +94,15 @@ fn steps<'a>(root: &'a Node, spec: &Spec) -> Result<Vec<(Operation, &'a Node)>, 
 }
 
 fn step(step: &Node) -> Result<(Operation, &Node), Problem> {
-    members(step, "a step")?;
-    let required = |name: &str| {
-        step.member(name).ok_or_else(|| Problem::new(opening(step), format!("this step has no `{name}`")))
-    };
-    let name = required("operation")?;
-    let name = name.as_text().ok_or_else(|| mismatch(name, "`operation`", "a string"))?;
+    let name = step.required("operation")?.expect_text()?;
     let operation = Operation::named(name, name.span)?;
-    Ok((operation, if operation == Operation::Sort { step } else { required("spec")? }))
+    Ok((operation, if operation == Operation::Sort { step } else { step.required("spec")? }))
 }
 
 impl Walk<'_> {
     fn step(&mut self, operation: Operation, spec: &Node, input: Id) -> Result<Id, Problem> {
         self.session.ir.at(opening(spec));
-        let rules = || members(spec, "the spec of an operation");
+        let rules = || spec.expect_members();
         let output = match operation {
             Operation::Shift => self.shift(rules()?, spec.span, input)?,
             Operation::Default => self.default(rules()?, input)?,
@@ -120,14 +115,6 @@ impl Walk<'_> {
         let sealed = self.session.ir.seal(output);
         Ok(self.or_null(sealed))
     }
-}
-
-fn members<'a>(node: &'a Node, subject: &str) -> Result<&'a Members, Problem> {
-    node.as_members().ok_or_else(|| mismatch(node, subject, "an object"))
-}
-
-fn mismatch(node: &Node, subject: &str, wanted: &str) -> Problem {
-    Problem::new(node.span, format!("{subject} must be {wanted}, but is {}", node.description()))
 }
 
 /// The first character of a value that may run over many lines.

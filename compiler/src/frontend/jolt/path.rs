@@ -228,6 +228,16 @@ impl Segment {
         })
     }
 
+    /// The level, if it is only the key of a frame.
+    pub fn whole_key(&self) -> Option<usize> {
+        let reference = match self {
+            Self::IndexFromKey(reference) => reference,
+            Self::Name(Template(parts)) if let [Part::Reference(reference)] = &parts[..] => reference,
+            _ => return None,
+        };
+        (reference.capture == 0).then_some(reference.level)
+    }
+
     /// The name, if it is only text.
     pub fn literal(&self) -> Option<&Name> {
         match self {

@@ -12,7 +12,7 @@ use super::path::{self, Lookup, Part, Reference, Segment, Template};
 use crate::diagnostic::{Problem, Span};
 use crate::frontend::Session;
 use crate::ir::{Builder, Comparison, Constant, Control, Id, Kinds, Name};
-use crate::{FaultKind, JoltAppend, Spec};
+use crate::{FaultKind, JoltAppend};
 
 /// The right side of `a|b` is lowered once for each alternative. This bounds the bytes of spec that may add.
 const MAX_EXPANSION: usize = 1 << 20;
@@ -31,7 +31,8 @@ pub struct Walk<'a> {
     /// Where in the document the current rule applies.
     pub place: Place,
     pub aliases: Aliases,
-    warned: HashSet<Span>,
+    /// The parts of the spec that have been lowered once.
+    begun: HashSet<Span>,
     bytes_left: usize,
 }
 
@@ -79,17 +80,17 @@ impl Control for Walk<'_> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(session: &'a mut Session, spec: &Spec) -> Self {
+    pub fn new(session: &'a mut Session, append: JoltAppend) -> Self {
         Self {
             session,
-            append: spec.jolt_append,
+            append,
             frames: Vec::new(),
             carried: Vec::new(),
             outer_drafts: Vec::new(),
             place: Vec::new(),
             aliases: Aliases::default(),
-            warned: HashSet::default(),
-            bytes_left: MAX_EXPANSION + 4 * spec.text.len(),
+            bytes_left: MAX_EXPANSION,
+            begun: HashSet::default(),
         }
     }
 
@@ -99,18 +100,14 @@ impl<'a> Walk<'a> {
         self.carried = vec![draft];
     }
 
-    /// Warns once, however often the place is lowered.
-    pub fn warn(&mut self, warning: Problem) {
-        if self.warned.insert(warning.span()) {
-            self.session.warnings.push(warning);
-        }
-    }
-
     /// Starts on the code for a part of the spec.
     pub fn begin(&mut self, span: Span) -> Lowered {
-        const OVERHEAD: usize = 8;
         self.ir().at(span);
-        let left = self.bytes_left.checked_sub(OVERHEAD + (span.end - span.start) as usize);
+        if self.begun.insert(span) {
+            return Ok(());
+        }
+        // A copy is weighed as if it were written out on a line of its own, and indented.
+        let left = self.bytes_left.checked_sub(4 * self.place.len() + (span.end - span.start) as usize);
         self.bytes_left = left.ok_or_else(|| {
             Problem::new(span, "with its `|` keys written out, the spec grows past the limit of 1 MiB")
                 .help("each `|` multiplies what is below it: use `*` at some levels, or several steps")
@@ -134,7 +131,7 @@ impl<'a> Walk<'a> {
     /// Notes that the rule at `span` changes what is at the current place.
     pub fn note_edit(&mut self, span: Span) {
         if let Some(warning) = self.aliases.edit(&self.place, span) {
-            self.warn(warning);
+            self.session.warn(warning);
         }
     }
 
@@ -374,7 +371,8 @@ impl<'a> Walk<'a> {
     /// Warns now, and fails the records that get this far.
     pub fn fail_at(&mut self, OutOfRange { span, message, after }: OutOfRange) -> Lowered {
         const HELP: &str = "levels count upwards from 0, the key itself; captures count its stars from 1";
-        self.warn(Problem::new(span, &message).help(format!("a record that gets here will fail; {HELP}")));
+        self.session
+            .warn(Problem::new(span, &message).help(format!("a record that gets here will fail; {HELP}")));
         let reached = after.into_iter().fold(Id::TRUE, |reached, segment| {
             let usable = self.ir().is(segment, Kinds::PRESENT);
             self.both(reached, usable)

@@ -107,7 +107,7 @@ impl Walk<'_> {
         if name.len() == text.len() && !text.ends_with(')') {
             return Ok(function.map(|function| Expression::Call(function, Vec::new())).unwrap_or_else(
                 |problem| {
-                    self.warn(problem.help("as in JOLT, it gives no value, so nothing is written"));
+                    self.session.warn(problem.help("as in JOLT, it gives no value, so nothing is written"));
                     Expression::Constant(Constant::Absent)
                 },
             ));
@@ -131,7 +131,8 @@ impl Walk<'_> {
         let callee = text.trim_start_matches('=').split_once('(').map(|(name, _)| name);
         if jolt::functions().any(|(known, _)| Some(known) == callee) {
             let warning = text.problem("calls do not nest in JOLT, so this argument is plain text");
-            self.warn(warning.help("write the inner call to a key of its own, and read it with `@(1,key)`"));
+            self.session
+                .warn(warning.help("write the inner call to a key of its own, and read it with `@(1,key)`"));
         }
         let constant = literal_argument(&text);
         let prepared =
@@ -140,7 +141,7 @@ impl Walk<'_> {
             Some(Ok(pattern)) => Constant::Pattern(Arc::new(pattern)),
             Some(Err(fault)) => {
                 let help = fault.help().unwrap_or("the call gives no value, so nothing is written");
-                self.warn(text.problem(fault.message()).help(help));
+                self.session.warn(text.problem(fault.message()).help(help));
                 Constant::Null
             }
             None => constant,

@@ -185,12 +185,15 @@ impl Walk<'_> {
     }
 
     fn alternative(&mut self, expression: &Expression, slot: &Slot) -> Id {
-        if let Expression::Lookup(lookup) = expression {
+        if let Expression::Lookup(lookup) = expression
+            && lookup.level < self.frames.len()
+        {
             let base = self.place[..self.place.len().saturating_sub(lookup.level)].iter().cloned();
             self.aliases.copy(base.chain(place_of(&lookup.path)).collect(), self.place.clone());
         }
         self.evaluate(expression, slot.value).unwrap_or_else(|OutOfRange { span, message, .. }| {
-            self.warn(Problem::new(span, message).help("as in JOLT, this alternative never gives a value"));
+            self.session
+                .warn(Problem::new(span, message).help("as in JOLT, this alternative never gives a value"));
             Id::ABSENT
         })
     }

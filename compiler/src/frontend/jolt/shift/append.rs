@@ -59,7 +59,7 @@ impl Walk<'_> {
                 if *first != rest && level > 0 && self.append == JoltAppend::PerWrite {
                     let message =
                         "`[]` appends on every write, so this and its sibling land in separate elements";
-                    self.warn(Problem::new(span, message).help(format!(
+                    self.session.warn(Problem::new(span, message).help(format!(
                         "for one element per match, write `[&{level}]` (under an object, `[#{}]`) in place of \
                          each `[]`, or pass `--jolt-append per-match`",
                         level + 1

@@ -11,7 +11,7 @@ use remold_runtime::builtins::jolt;
 use super::Members;
 use super::aliasing::{Move, Place, Step, place_of};
 use super::key::Key;
-use super::path::{self, Path};
+use super::path::{self, Path, Segment};
 use super::walk::{Frame, Held, Lowered, Walk};
 use crate::diagnostic::{Problem, Span};
 use crate::ir::{Constant, Control, Id, Kinds, Operator, Precision, WriteMode};
@@ -80,15 +80,11 @@ impl Walk<'_> {
         };
         if let Some(from) = subject.origin.clone() {
             let repeats = self.place.iter().any(|step| matches!(step, Step::Each(_)) && !from.contains(step));
-            let name = |(step, segment): (Step, &Id)| {
-                self.session
-                    .ir
-                    .constant_of(*segment)
-                    .and_then(Constant::as_str)
-                    .cloned()
-                    .map_or(step, Step::Name)
+            let keyed = |(step, segment): (Step, &Segment)| {
+                let origin = segment.whole_key().and_then(|level| shift.origins.iter().rev().nth(level));
+                origin.and_then(|origin| origin.last().cloned()).unwrap_or(step)
             };
-            let to = place_of(path).zip(&segments).map(name).collect();
+            let to = place_of(path).zip(&path.segments).map(keyed).collect();
             self.aliases.moves.push(Move { from, to, repeats });
         }
         let guard = if shift.claims.is_empty() { Kinds::ANY } else { Kinds::PRESENT };
@@ -159,7 +155,7 @@ impl Walk<'_> {
         let Some(first) = computed.first() else { return Ok(()) };
         if let Key::Brackets(_) = first.key {
             let warning = Problem::new(first.span, "a key in brackets matches nothing in a shift");
-            self.warn(warning.help("match an element by its bare index, such as `0`"));
+            self.session.warn(warning.help("match an element by its bare index, such as `0`"));
         }
         self.ir().at(first.span);
         self.each(source, |this, key, child| {

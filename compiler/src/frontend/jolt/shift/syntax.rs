@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use crate::diagnostic::{Problem, Span};
+use crate::frontend::jolt::Members;
 use crate::frontend::jolt::excerpt::Excerpt;
 use crate::frontend::jolt::key::{Key, Matchers, Rule, require_distinct};
 use crate::frontend::jolt::path::Path;
-use crate::frontend::jolt::{Members, mismatch};
 use crate::frontend::json::{Json, Node};
 
 pub type ShiftRule = Rule<Rc<Body>>;
@@ -77,7 +77,8 @@ impl Body {
         };
         let paths = paths.iter().map(|path| match path.as_text() {
             Some(text) => Path::parse(Excerpt::of(text)),
-            None => Err(mismatch(path, "an output path", "a string")
+            None => Err(path
+                .mismatch("an output path")
                 .help("shift only moves values; to add a constant, use a `default` step")),
         });
         let paths = paths.collect::<Result<Vec<_>, _>>()?;
