@@ -28,7 +28,7 @@ pub enum Key {
     /// `@(1,a)`
     Lookup(Lookup),
     /// `$1`
-    KeyOf(Reference),
+    MatchedName(Reference),
     /// `#text`
     Text(Name),
 }
@@ -44,7 +44,7 @@ impl Key {
         match text.chars().next() {
             Some('@') if text.len() == 1 => return Ok(Self::Current),
             Some('@') => return Lookup::parse(text).map(Self::Lookup),
-            Some('$') => return Reference::parse(text).map(Self::KeyOf),
+            Some('$') => return Reference::parse(text).map(Self::MatchedName),
             Some('[') => {
                 let (segment, length) = Segment::parse(text)?;
                 if length < text.len() {
@@ -109,7 +109,7 @@ impl Key {
             Self::Template(template) => template.to_string(),
             Self::Brackets(segment) => segment.to_string(),
             Self::Lookup(lookup) => lookup.to_string(),
-            Self::KeyOf(reference) => reference.to_string(),
+            Self::MatchedName(reference) => reference.to_string(),
         }
     }
 

@@ -104,7 +104,7 @@ impl Walk<'_> {
         let named =
             |name| (Frame::new(Held::Value(current), name, &rule.key), Subject { value: name, origin: None });
         let resolved = match &rule.key {
-            Key::KeyOf(reference) => self.name(reference).map(named),
+            Key::MatchedName(reference) => self.name(reference).map(named),
             Key::Text(text) => {
                 let (frame, text) = named(self.ir().constant(&**text));
                 Ok((frame, if descends { here } else { text }))

@@ -41,7 +41,7 @@ impl Body {
             let body = Rc::new(Self::parse(value)?);
             for text in Excerpt::of(keys).alternatives() {
                 let key = Key::parse(text)?;
-                if matches!((&key, &body.action), (Key::Current | Key::KeyOf(_), Action::Descend(_))) {
+                if matches!((&key, &body.action), (Key::Current | Key::MatchedName(_), Action::Descend(_))) {
                     return Err(text
                         .problem(format!("the key `{}` needs an output path, not an object", &*text))
                         .help("to match on a value, look it up with a key such as `@0` or `@(1,name)`"));
@@ -56,7 +56,7 @@ impl Body {
         require_distinct(&rules)?;
         let counters = rules.iter().map(counters_above).fold(0, |all, bits| all | bits);
         let (specials, rules) = rules.into_iter().partition(|rule| {
-            matches!(rule.key, Key::Current | Key::Lookup(_) | Key::KeyOf(_) | Key::Text(_))
+            matches!(rule.key, Key::Current | Key::Lookup(_) | Key::MatchedName(_) | Key::Text(_))
         });
         let matchers = Matchers::new(rules, |key| matches!(key, Key::Literal(_)));
         if let [_, _, ..] = &matchers.computed[..]
