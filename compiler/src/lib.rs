@@ -17,6 +17,7 @@ mod secrecy;
 pub use api::{Compiler, Context, Error, JoltAppend, Language, Listing, Record, Runner, Spec, Transform};
 pub use api::{Delimited, FunctionReference, Table};
 pub use api::{FileResolver, Resolved, Resolver};
+pub use api::{Layout, LookupTable, TableError, TableLoader};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Engine;
 pub use remold_runtime::scan::{SyntaxError, SyntaxErrorKind};

@@ -11,6 +11,7 @@ mod output;
 mod report;
 mod spec;
 mod stream;
+mod tables;
 
 use std::process::ExitCode;
 

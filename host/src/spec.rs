@@ -14,6 +14,7 @@ use crate::context::{self, Variable};
 use crate::failure::Failure;
 use crate::input::{Uncommented, read_text};
 use crate::report::{self, Message};
+use crate::tables::Binding;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum EngineName {
@@ -50,6 +51,9 @@ pub struct Options {
     /// Put an environment variable into the context; repeatable
     #[arg(long, value_name = "PATH=VARIABLE", value_parser = Variable::parse)]
     context_env: Vec<Variable>,
+    /// The file for a pipeline's table, in place of its own; repeatable
+    #[arg(long, value_name = "NAME=FILE", value_parser = Binding::parse)]
+    table: Vec<Binding>,
     /// The one directory that FILEEXISTS and FILESIZE can see
     #[arg(long, value_name = "DIR")]
     files_dir: Option<PathBuf>,
@@ -99,6 +103,7 @@ pub struct Program {
     pub transform: Transform,
     pub context: Option<Context>,
     pub limits: Limits,
+    pub table_files: Vec<Binding>,
 }
 
 impl Program {
@@ -129,11 +134,24 @@ impl Options {
         Ok(program)
     }
 
+    /// Like [`Options::load`], for a chain that starts with `head` and goes on with any `-e` and `--then`.
+    pub fn load_after(mut self, head: Spec) -> Result<Program, Failure> {
+        let first = (self.expression.is_none() && !self.then.is_empty()).then(|| self.then.remove(0));
+        let mut chain = vec![head];
+        if first.is_some() || self.expression.is_some() {
+            chain.extend(self.read_chain(first.as_deref())?);
+        }
+        let program = self.program(self.compiler().compile(&chain)?)?;
+        program.report_warnings();
+        Ok(program)
+    }
+
     pub fn program(&self, transform: Transform) -> Result<Program, Failure> {
         Ok(Program {
             transform,
             context: context::load(&self.context, &self.context_env)?,
             limits: self.limits(),
+            table_files: self.table.clone(),
         })
     }
 

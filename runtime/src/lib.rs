@@ -19,6 +19,7 @@ pub mod number;
 mod object;
 pub mod pattern;
 pub mod scan;
+pub mod table;
 mod text;
 mod value;
 mod writer;

@@ -49,7 +49,7 @@ pub(crate) unsafe fn key_at<'a>(start: *const u8, length: usize) -> Value<'a> {
 }
 
 #[inline]
-fn same_key(left: Value<'_>, right: Value<'_>) -> bool {
+pub(crate) fn same_key(left: Value<'_>, right: Value<'_>) -> bool {
     // SAFETY: both are keys, which are padded, and equal words mean equal lengths.
     left.words()[1] == right.words()[1]
         && unsafe { same_bytes(left.pointer(), right.pointer(), left.length()) }

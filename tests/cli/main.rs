@@ -5,6 +5,7 @@ mod csv_input;
 mod failures;
 mod files;
 mod formats;
+mod joins;
 mod lat;
 mod streaming;
 

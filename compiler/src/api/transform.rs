@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 use remold_runtime::Limits;
+use remold_runtime::builtins::tables::ParentColumn;
 
 use crate::diagnostic::{Location, Problem, Source, Span};
 use crate::engine::Executable;
 use crate::frontend::{Access, Session};
 use crate::ir::Program;
 use crate::{
-    Delimited, Diagnostic, Engine, Language, Resolver, Runner, Severity, Spec, Table, codegen, opt, secrecy,
+    Delimited, Diagnostic, Engine, Language, Layout, LookupTable, Resolver, Runner, Severity, Spec, Table,
+    TableError, codegen, opt, secrecy,
 };
 
 /// Settings for compiling.
@@ -71,14 +73,15 @@ impl Compiler {
             session.add_source("spec", &"".into());
         }
         let lowered = session.lower_chain(specs);
-        let Session { ir, sources, warnings, outputs, columns, delimited, .. } = session;
+        let Session { ir, sources, warnings, outputs, columns, delimited, tables, .. } = session;
         lowered.map_err(|problem| problem.into_diagnostic(Severity::Error, &sources))?;
-        let written = ir.finish().verified("the front end");
-        let (program, obstacles) =
-            if self.optimize { opt::fused(&written) } else { (opt::unoptimized(&written), Vec::new()) };
+        let lookup_tables = tables.tables.into_iter().map(|(declared, shaping)| LookupTable {
+            declared,
+            shaping: shaping.map(|written| Transform(Arc::new(self.generate(written, &sources)))),
+            sources: sources.clone(),
+            limits: self.limits,
+        });
         Ok(Transform(Arc::new(Compiled {
-            executable: Executable::new(&program, self.engine),
-            general: OnceLock::new(),
             warnings: warnings
                 .into_iter()
                 .map(|warning| warning.into_diagnostic(Severity::Warning, &sources))
@@ -86,13 +89,34 @@ impl Compiler {
             tables: outputs,
             columns: columns.map(|(_, names)| names),
             delimited,
+            layout: tables.layout,
+            lookup_tables: lookup_tables.collect(),
+            parent_columns: tables.parent_columns,
+            ..self.generate(ir.finish(), &sources)
+        })))
+    }
+
+    fn generate(&self, written: Program, sources: &[Arc<Source>]) -> Compiled {
+        let written = written.verified("the front end");
+        let (program, obstacles) =
+            if self.optimize { opt::fused(&written) } else { (opt::unoptimized(&written), Vec::new()) };
+        Compiled {
+            executable: Executable::new(&program, self.engine),
+            general: OnceLock::new(),
+            warnings: Vec::new(),
+            tables: Vec::new(),
+            columns: None,
+            delimited: None,
+            layout: Layout::default(),
+            lookup_tables: Vec::new(),
+            parent_columns: Vec::new(),
             settings: self.clone(),
             public_places: OnceLock::new(),
             written,
             obstacles,
             program,
-            sources,
-        })))
+            sources: sources.into(),
+        }
     }
 }
 
@@ -109,6 +133,9 @@ pub(super) struct Compiled {
     tables: Vec<Table>,
     columns: Option<Vec<String>>,
     delimited: Option<Delimited>,
+    layout: Layout,
+    lookup_tables: Vec<LookupTable>,
+    parent_columns: Vec<(String, Arc<ParentColumn>)>,
     settings: Compiler,
     public_places: OnceLock<HashSet<Span>>,
     /// The program as the front ends gave it, and as it runs.
@@ -160,6 +187,24 @@ impl Transform {
     /// How to read the input, if the transform starts with a LAT pipeline that extracts delimited text.
     pub fn delimited(&self) -> Option<&Delimited> {
         self.0.delimited.as_ref()
+    }
+
+    /// How to read the input, as far as a pipeline's `source` says.
+    pub fn layout(&self) -> &Layout {
+        &self.0.layout
+    }
+
+    /// The tables that pipelines declare. Load them in this order, before the first record.
+    pub fn lookup_tables(&self) -> &[LookupTable] {
+        &self.0.lookup_tables
+    }
+
+    /// Fails if records have reached a join, and none had a column of its key. Ask when all have run.
+    pub fn check_join_keys(&self) -> Result<(), TableError> {
+        self.0.parent_columns.iter().try_for_each(|(name, column)| match column.missing_among() {
+            Some(columns) => Err(TableError::NoColumn { wanted: name.clone(), columns: columns.into() }),
+            None => Ok(()),
+        })
     }
 
     /// The state for one thread to run this transform.

@@ -41,7 +41,7 @@ pub(super) fn parse_expression(session: &mut Session, node: &Node, role: &str) -
         Problem::new(node.span, format!("{role} must be a string of JMESPath, but is {}", node.description()))
             .help("a constant goes in backticks, inside the string: \"`1`\"")
     })?;
-    Parsed::new(Written::Embedded(text), Dialect::Columns, &mut session.warnings)
+    Parsed::new(Written::Embedded(text), Dialect::Columns, session)
 }
 
 /// `role` is such as "a column map".

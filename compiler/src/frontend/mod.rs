@@ -12,6 +12,7 @@ mod jolt;
 pub(crate) mod jslt;
 mod json;
 pub(crate) mod lat;
+mod lookup;
 mod pipeline;
 mod settings;
 mod transformer;
@@ -48,6 +49,7 @@ pub(crate) struct Session {
     /// The row that the latest column map gave, and its keys. It is dropped unless that row ends the chain.
     pub columns: Option<(Id, Vec<String>)>,
     pub delimited: Option<Delimited>,
+    pub tables: pipeline::Declarations,
     /// The places that [`Session::warn`] has warned of.
     warned: HashSet<Span>,
     named: braces::Named,
@@ -71,6 +73,7 @@ impl Session {
             outputs: Vec::new(),
             columns: None,
             delimited: None,
+            tables: pipeline::Declarations::default(),
             warned: HashSet::default(),
             named: braces::Named::default(),
             pipelines: pipeline::Usage::default(),
@@ -152,6 +155,11 @@ impl Session {
 
     pub fn lower_chain(&mut self, specs: &[Spec]) -> Result<(), Problem> {
         let result = specs.iter().try_fold(Id::INPUT, |input, spec| self.lower_step(spec, input))?;
+        self.end_chain(result);
+        Ok(())
+    }
+
+    fn end_chain(&mut self, result: Id) {
         self.columns.take_if(|(row, _)| *row != result);
         if self.outputs.is_empty() {
             self.ir.emit(None, result);
@@ -167,7 +175,6 @@ impl Session {
                 Enclosure::Split { array } => self.ir.repeat(array, &[], rest),
             };
         }
-        Ok(())
     }
 
     fn lower_step(&mut self, spec: &Spec, input: Id) -> Result<Id, Problem> {

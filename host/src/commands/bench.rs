@@ -88,7 +88,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let records = read_and_compare(
         Reader::open(
             &input,
-            &arguments.input.for_transform(&program.transform),
+            &arguments.input.for_transform(&program.transform)?,
             program.limits.record_bytes,
         )?,
         &mut contestants,
@@ -130,6 +130,7 @@ impl Contestant {
             compilation = compilation.min(start.elapsed());
             program.transform = transform;
         }
+        crate::tables::load(&program, &[], 1)?;
         let runner = program.runner();
         Ok(Self {
             engine,

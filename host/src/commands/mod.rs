@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod explain;
+mod join;
 mod run;
 
 use clap::{CommandFactory, Parser};
@@ -19,6 +20,8 @@ pub enum Command {
         override_usage = "remold run [OPTIONS] SPEC [INPUT]...\n       remold run [OPTIONS] -e TEXT --lang LANG [INPUT]..."
     )]
     Run(run::Arguments),
+    /// Nest one file's rows in another's
+    Join(join::Arguments),
     /// Compile specs and report their errors and warnings
     Check(check::Arguments),
     /// Show what a spec compiles to
@@ -39,6 +42,7 @@ impl Command {
     pub fn execute(self) -> Result<(), Failure> {
         match self {
             Self::Run(arguments) => run::execute(arguments),
+            Self::Join(arguments) => join::execute(arguments),
             Self::Check(arguments) => check::execute(&arguments),
             Self::Explain(arguments) => explain::execute(&arguments),
             Self::Bench(arguments) => bench::execute(&arguments),

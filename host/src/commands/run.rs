@@ -14,6 +14,7 @@ use crate::output::{self, Destination, Encoder, is_same_file};
 use crate::report::{self, Message, PROGRESS, counted};
 use crate::spec::{self, Program};
 use crate::stream::{self, Job, Ledger, Totals};
+use crate::tables;
 
 /// Less input than this is done before a progress bar could be read.
 const PROGRESS_BYTES: u64 = 16 << 20;
@@ -33,7 +34,7 @@ pub struct Arguments {
 #[derive(Args)]
 pub struct Options {
     #[command(flatten)]
-    input: input::Options,
+    pub input: input::Options,
     #[command(flatten)]
     format: output::Options,
     /// Write to a file, which appears whole or not at all, and may be an input
@@ -64,8 +65,11 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
 
 impl Options {
     pub fn run(self, program: Program, inputs: Vec<Input>) -> Result<(), Failure> {
-        let rejects = self.open_rejects(&inputs)?;
-        let (output, encoder) = self.open_output(program.transform.tables(), &inputs)?;
+        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let threads = self.threads.map_or_else(cores, usize::from);
+        let files = [tables::load(&program, &inputs, threads)?, inputs.clone()].concat();
+        let rejects = self.open_rejects(&files)?;
+        let (output, encoder) = self.open_output(program.transform.tables(), &files)?;
         let is_typed = io::stdin().is_terminal() && inputs.iter().any(|input| input.path.is_none());
         let shows_results = io::stdout().is_terminal() && !output.is_draft();
         let size = inputs.iter().map(|input| input.size).sum::<Option<u64>>();
@@ -73,18 +77,21 @@ impl Options {
         if !is_typed && !shows_results && size.map_or(output.is_draft(), |size| size >= PROGRESS_BYTES) {
             report::show_progress(size);
         }
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let job = Job {
-            options: self.input.for_transform(&program.transform),
-            program,
+            options: self.input.for_transform(&program.transform)?,
+            program: program.clone(),
             inputs,
             encoder,
             on_error: self.on_error,
-            threads: self.threads.map_or_else(cores, usize::from),
+            threads,
         };
         let ledger = stream::run(job, Ledger::new(output.name.clone(), output, rejects));
         PROGRESS.finish_and_clear();
-        self.conclude(ledger?)
+        let ledger = ledger?;
+        if !ledger.is_cut_short {
+            tables::conclude(&program)?;
+        }
+        self.conclude(ledger)
     }
 
     fn open_output(&self, tables: &[Table], inputs: &[Input]) -> Result<(Destination, Encoder), Failure> {

@@ -21,7 +21,7 @@ mod tests;
 pub use batch::{Batch, OnError, Walked};
 pub use jsonc::Uncommented;
 pub use open::{Input, read_text};
-pub use options::{Format, Options};
+pub use options::{Format, Options, parse_delimiter, parse_encoding};
 pub use position::Position;
 pub use reader::Reader;
 pub use rejection::{Cause, Flaw, Rejection};

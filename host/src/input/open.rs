@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::Position;
+use super::{Format, Position};
 use crate::failure::Failure;
 use crate::report::PROGRESS;
 
@@ -43,11 +43,16 @@ impl Input {
         }
     }
 
-    /// The extension that names the format, in lower case: `csv` for `a.CSV.gz`.
-    pub(super) fn extension(&self) -> String {
+    /// The format that the name tells: CSV for `a.CSV.gz`.
+    pub fn format(&self) -> Option<Format> {
         let name = self.name.to_ascii_lowercase();
         let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
-        name.rsplit_once('.').map_or("", |(_, extension)| extension).into()
+        match name.rsplit_once('.')?.1 {
+            "json" | "jsonl" | "ndjson" => Some(Format::Json),
+            "jsonc" => Some(Format::Jsonc),
+            "csv" | "tsv" => Some(Format::Csv),
+            _ => None,
+        }
     }
 
     pub(super) fn open(&self, encoding: Option<&'static Encoding>) -> io::Result<Text> {

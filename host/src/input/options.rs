@@ -2,7 +2,10 @@
 
 use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
-use remold::Transform;
+use remold::{Layout, Transform};
+
+use crate::failure::Failure;
+use crate::report::Message;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -49,16 +52,45 @@ pub struct Options {
     /// How many lines below the file's own header are not data.
     #[arg(skip)]
     pub lines_below_header: usize,
+    /// The columns that a header must have, for a join.
+    #[arg(skip)]
+    pub key_columns: Vec<String>,
 }
 
 impl Options {
-    /// These options, with what they leave open settled by a LAT pipeline's extract options.
-    pub fn for_transform(&self, transform: &Transform) -> Self {
-        let Some(extract) = transform.delimited() else { return self.clone() };
+    /// These options, with what they leave open settled by a pipeline.
+    pub fn with_layout(self, layout: &Layout) -> Result<Self, Failure> {
+        fn read<T>(
+            key: &str,
+            text: Option<&str>,
+            parse: fn(&str) -> Result<T, &'static str>,
+        ) -> Result<Option<T>, Failure> {
+            let wrong = |reason| Message::error(format!("the pipeline's \"{key}\" is not valid: {reason}"));
+            text.map(parse).transpose().map_err(|reason| Failure::usage(wrong(reason)))
+        }
+        let format = |name: &str| Format::from_str(name, false).map_err(|_| "expected json, jsonc or csv");
+        Ok(Self {
+            from: self.from.or(read("from", layout.from.as_deref(), format)?),
+            encoding: self.encoding.or(read("encoding", layout.encoding.as_deref(), parse_encoding)?),
+            delimiter: self.delimiter.or(read("delimiter", layout.delimiter.as_deref(), parse_delimiter)?),
+            header: self.header.or_else(|| layout.header.clone()),
+            skip_lines: self.skip_lines.or(layout.skip_lines),
+            split: self.split || layout.split,
+            ragged: self.ragged || layout.ragged,
+            trim: self.trim || layout.trim,
+            ..self
+        })
+    }
+
+    /// These options, with what they leave open settled by a pipeline's source or by LAT's extract options.
+    pub fn for_transform(&self, transform: &Transform) -> Result<Self, Failure> {
+        let Some(extract) = transform.delimited() else {
+            return self.clone().with_layout(transform.layout());
+        };
         let listed =
             extract.headers.as_ref().map(|names| names.iter().cloned().map(Option::unwrap_or_default));
         let header = self.header.clone().or(listed.map(Vec::from_iter));
-        Self {
+        Ok(Self {
             from: self.from.or(Some(Format::Csv)),
             delimiter: self.delimiter.or(Some(extract.delimiter)),
             skip_lines: self.skip_lines.or(Some(if header.is_some() { extract.header_lines } else { 0 })),
@@ -66,16 +98,16 @@ impl Options {
             quote: Some(extract.quote),
             lines_below_header: extract.header_lines.saturating_sub(1),
             ..self.clone()
-        }
+        })
     }
 }
 
-fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+pub fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(name.as_bytes())
         .ok_or("expected a name such as windows-1252, iso-8859-2, shift_jis, gbk or utf-16le")
 }
 
-fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
+pub fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
     match text.as_bytes() {
         b"tab" | b"\\t" => Ok(b'\t'),
         [byte] if !matches!(byte, b'"' | b'\n' | b'\r') => Ok(*byte),

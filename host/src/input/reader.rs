@@ -63,14 +63,9 @@ impl Reader {
     }
 
     pub(super) fn new(input: &Input, text: Text, options: &Options, record_limit: usize) -> Self {
-        let extension = input.extension();
-        let format = options.from.unwrap_or(match &*extension {
-            "json" | "jsonl" | "ndjson" => Format::Json,
-            "jsonc" => Format::Jsonc,
-            "csv" | "tsv" => Format::Csv,
-            _ if options.delimiter.is_some() || options.header.is_some() => Format::Csv,
-            _ => Format::Json,
-        });
+        let is_delimited = options.delimiter.is_some() || options.header.is_some();
+        let format =
+            options.from.or(input.format()).unwrap_or(if is_delimited { Format::Csv } else { Format::Json });
         Self {
             name: Arc::clone(&input.name),
             text: if format == Format::Jsonc { Box::new(Uncommented::new(text)) } else { text },

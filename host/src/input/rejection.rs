@@ -13,11 +13,17 @@ pub struct Flaw {
     pub(super) offset: Option<usize>,
     message: String,
     help: Option<&'static str>,
+    status: Status,
 }
 
 impl Flaw {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { offset: None, message: message.into(), help: None }
+        Self { offset: None, message: message.into(), help: None, status: Status::Record }
+    }
+
+    /// The mistake is in the command rather than in the file.
+    pub(super) fn of_usage(self) -> Self {
+        Self { status: Status::Usage, ..self }
     }
 
     pub fn help(self, help: &'static str) -> Self {
@@ -119,6 +125,6 @@ impl Rejection {
         if let Cause::Flaw(Flaw { help: Some(help), .. }) = self.cause {
             message = message.help(help);
         }
-        Failure::new(Status::Record, message)
+        Failure::new(if let Cause::Flaw(flaw) = self.cause { flaw.status } else { Status::Record }, message)
     }
 }

@@ -28,19 +28,31 @@ pub struct Ledger<W> {
     output_name: String,
     pub rejects: Option<Destination>,
     pub totals: Totals,
+    /// The reader of the output closed its pipe, so not every record ran.
+    pub is_cut_short: bool,
     /// Of the next batch in its input.
     position: Position,
 }
 
 impl<W: Write> Ledger<W> {
     pub fn new(output_name: String, output: W, rejects: Option<Destination>) -> Self {
-        Self { output, output_name, rejects, totals: Totals::default(), position: Position::default() }
+        Self {
+            output,
+            output_name,
+            rejects,
+            totals: Totals::default(),
+            is_cut_short: false,
+            position: Position::default(),
+        }
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) -> Flow {
         match self.output.write_all(bytes).and_then(|()| self.output.flush()) {
             Ok(()) => ControlFlow::Continue(()),
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ControlFlow::Break(Ok(())),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.is_cut_short = true;
+                ControlFlow::Break(Ok(()))
+            }
             Err(error) => ControlFlow::Break(Err(Failure::unwritable(&self.output_name, &error))),
         }
     }

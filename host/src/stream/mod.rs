@@ -27,7 +27,7 @@ const RESULTS_PER_THREAD: usize = 4;
 /// A batch that has made this much output waits for its turn and writes it, however much the spec amplifies.
 const SPILL_BYTES: usize = 2 << 20;
 /// Room for the deepest nesting that the limits allow.
-const STACK_BYTES: usize = 16 << 20;
+pub const STACK_BYTES: usize = 16 << 20;
 
 pub struct Job {
     pub program: Program,

@@ -9,6 +9,7 @@ mod signature;
 
 pub mod braces;
 pub mod collections;
+pub mod column_types;
 pub mod core;
 pub mod java;
 pub mod jmespath;
@@ -16,6 +17,7 @@ pub mod jolt;
 pub mod jslt;
 pub mod lat;
 pub mod strings;
+pub mod tables;
 
 pub(crate) use definition::enter;
 pub use definition::{Builtin, Documentation, Effect, Example, NativeEntry};
@@ -38,6 +40,7 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         braces::strings::ALL,
         braces::system::ALL,
         collections::ALL,
+        column_types::ALL,
         core::ALL, //
         jmespath::collections::ALL,
         jmespath::numbers::ALL,
@@ -58,6 +61,7 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         lat::geometry::ALL,
         lat::timestamps::ALL,
         strings::ALL,
+        tables::ALL,
     ];
     MODULES.iter().flat_map(|module| module.iter().copied())
 }

@@ -118,8 +118,8 @@ pub trait Pattern: Any + Send + Sync + Sized {
 
 /// A [`Pattern`] of any type, with its source.
 pub struct Prepared {
-    source: Box<str>,
-    pattern: Arc<dyn Any + Send + Sync>,
+    pub(super) source: Box<str>,
+    pub(super) pattern: Arc<dyn Any + Send + Sync>,
 }
 
 impl Prepared {

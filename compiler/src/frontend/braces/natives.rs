@@ -64,6 +64,13 @@ natives! {
     #[example(r#"DEFAULT("", 3)"# => r#""""#)]
     DEFAULT("value", "fallback") = |this, all| Ok(this.keep(all[0].value, !Kinds::NULLISH, all[1].value));
 
+    /// The rows of a [pipeline's table](../joins.md) that have this key, which has a value for each key column.
+    /// Gives an array, or from a table that matches `one`, the row or null. `table` must be a constant string.
+    LOOKUP("table", "key...") = |this, all| {
+        let arguments: Vec<_> = all.iter().map(|operand| operand.value).collect();
+        this.session.tables.visible.lookup(&mut this.session.ir, &arguments, all[0].span)
+    };
+
     /// Deep equality. Numbers compare by value, keys may come in any order, and different kinds are unequal.
     #[example("EQUALTO([2], [2.0])" => "true")]
     #[example(r#"EQUALTO("2", 2)"# => "false")]

@@ -193,6 +193,7 @@ impl Lowering<'_> {
                 let code_points = |this: &mut Self| Ok(this.ir.call(&strings::COUNT_CODE_POINTS, &[first]));
                 self.if_else(is_string, code_points, |this| Ok(this.ir.count(first)))
             }
+            "lookup" => self.tables.lookup(self.ir, values, call.arguments[0].expression.span),
             "not_null" => {
                 Ok(values.iter().rfold(Id::ABSENT, |rest, value| self.ir.keep(*value, !Kinds::NULLISH, rest)))
             }

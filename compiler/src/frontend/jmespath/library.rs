@@ -26,6 +26,9 @@ pub(crate) const FUNCTIONS: &[Documentation] = documented! { "jmespath":
         "group_by(`[[\"b\", 1], [\"a\", 2], [\"b\", 3], []]`, &[0])" => r#"{"b":[["b",1],["b",3]],"a":[["a",2]]}"#;
     "length"("subject") "The number of code points in a string, elements in an array or members in an object."
         "length('naïve')" => "5", "length(`[null]`)" => "1", "length(missing)" => "error";
+    "lookup"("table", "key", "more...")
+        "The rows of a [pipeline's table](../joins.md) that have this key, which has a value for each key column.
+        Gives an array, or from a table that matches `one`, the row or null. `table` must be a constant string.";
     "map"("&each", "array") "Evaluates `each` on every element. Unlike a projection, it keeps null results."
         "map(&[0], `[[1], [], [3]]`)" => "[1,null,3]";
     "max_by"("array", "&key")

@@ -3,14 +3,15 @@
 use foldhash::HashMap;
 use remold_runtime::builtins::{collections, jmespath};
 
-use super::Dialect;
 use super::syntax::{Action, Expression, Head, Projected};
+use super::{Dialect, Parsed, Tables};
 use crate::diagnostic::{Problem, Span};
 use crate::ir::{Builder, Constant, Control, Id, Kinds, Name};
 
 pub(super) struct Lowering<'a> {
     pub ir: &'a mut Builder,
     pub dialect: Dialect,
+    pub tables: &'a Tables,
     root: Id,
     exploded: &'a [Id],
     /// The bindings of each name, innermost last.
@@ -32,8 +33,13 @@ pub(super) enum Need {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(ir: &'a mut Builder, dialect: Dialect, root: Id, exploded: &'a [Id]) -> Self {
-        Self { ir, dialect, root, exploded, variables: HashMap::default() }
+    pub fn new(
+        ir: &'a mut Builder,
+        Parsed { dialect, tables, .. }: &'a Parsed,
+        root: Id,
+        exploded: &'a [Id],
+    ) -> Self {
+        Self { ir, dialect: *dialect, tables, root, exploded, variables: HashMap::default() }
     }
 
     pub fn or_null(&mut self, value: Id) -> Id {

@@ -20,6 +20,7 @@ use syntax::Expression;
 
 use super::Session;
 use super::json::Text;
+use super::lookup::Tables;
 use crate::diagnostic::{Problem, SourceId, Span};
 use crate::ir::{Builder, Id};
 
@@ -56,6 +57,7 @@ impl<'a> Written<'a> {
 
 pub(super) struct Parsed {
     dialect: Dialect,
+    tables: Tables,
     expression: Expression,
     /// The arguments of its calls of `explode_outer`.
     exploded: Vec<Expression>,
@@ -64,24 +66,24 @@ pub(super) struct Parsed {
 impl Parsed {
     /// Evaluates the arrays that the expression explodes. Each may be absent, or of a wrong kind.
     pub fn lower_exploded(&self, ir: &mut Builder, record: Id) -> Result<Vec<(Id, Span)>, Problem> {
-        let mut lowering = Lowering::new(ir, self.dialect, record, &[]);
+        let mut lowering = Lowering::new(ir, self, record, &[]);
         self.exploded.iter().map(|array| Ok((lowering.value(array, record)?, array.span))).collect()
     }
 
     /// Gives whether the value counts as true.
     pub fn lower_condition(&self, ir: &mut Builder, record: Id) -> Result<Id, Problem> {
-        Lowering::new(ir, self.dialect, record, &[]).condition(&self.expression, record)
+        Lowering::new(ir, self, record, &[]).condition(&self.expression, record)
     }
 
     /// Gives a sealed value that is not absent. `elements` has this row's element of each exploded array.
     pub fn lower(&self, ir: &mut Builder, record: Id, elements: &[Id]) -> Result<Id, Problem> {
-        let mut lowering = Lowering::new(ir, self.dialect, record, elements);
+        let mut lowering = Lowering::new(ir, self, record, elements);
         let value = lowering.value(&self.expression, record)?;
         Ok(lowering.or_null(value))
     }
 }
 
 pub(super) fn lower(session: &mut Session, source: SourceId, text: &str, input: Id) -> Result<Id, Problem> {
-    let parsed = Parsed::new(Written::Alone(source, text), Dialect::Standard, &mut session.warnings)?;
+    let parsed = Parsed::new(Written::Alone(source, text), Dialect::Standard, session)?;
     parsed.lower(&mut session.ir, input, &[])
 }

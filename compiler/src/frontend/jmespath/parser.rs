@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::lexer::{self, Token};
 use super::syntax::{Action, Argument, Call, Expression, Head, Operation, Projected, Step};
-use super::{Dialect, Parsed, Written};
+use super::{Dialect, Parsed, Session, Written};
 use crate::diagnostic::{Problem, Span};
 use crate::frontend::json::Node;
 use crate::ir::{Constant, Name, Operator};
@@ -64,15 +64,15 @@ pub(super) struct Parser<'a> {
 }
 
 impl Parsed {
-    pub fn new(written: Written<'_>, dialect: Dialect, warnings: &mut Vec<Problem>) -> Result<Self, Problem> {
-        let tokens = lexer::tokens(written)?;
+    pub fn new(written: Written<'_>, dialect: Dialect, session: &mut Session) -> Result<Self, Problem> {
+        let (tokens, warnings) = (lexer::tokens(written)?, &mut session.warnings);
         let mut parser =
             Parser { written, dialect, tokens, position: 0, warnings, depth: 0, exploded: Vec::new() };
         let expression = parser.expression(Power::Lowest)?;
         if *parser.peek(0) != Token::End {
             return Err(parser.unexpected("an operator or the end of the expression"));
         }
-        Ok(Self { dialect, expression, exploded: parser.exploded })
+        Ok(Self { dialect, expression, exploded: parser.exploded, tables: session.tables.visible.clone() })
     }
 }
 

@@ -11,6 +11,7 @@ use super::parser::parse;
 use super::syntax::{CallSite, Module, Usage};
 use crate::diagnostic::{Problem, SourceId, Span};
 use crate::frontend::Session;
+use crate::frontend::lookup::Tables;
 use crate::ir::Name;
 
 /// The one module that needs no file.
@@ -26,6 +27,7 @@ pub struct Program {
     /// Each after those that it imports.
     pub files: Vec<File>,
     pub routines: Vec<Routine>,
+    pub tables: Tables,
 }
 
 pub struct File {
@@ -100,7 +102,7 @@ impl Loader<'_> {
             imports.insert(import.prefix.clone(), file.transpose()?);
         }
         self.open.pop();
-        let Program { files, routines } = &mut self.program;
+        let Program { files, routines, .. } = &mut self.program;
         let (file, first_routine) = (files.len(), routines.len());
         routines.extend((0..syntax.functions.len()).map(Some).chain([None]).map(|function| Routine {
             file,

@@ -20,6 +20,7 @@ use crate::diagnostic::{Problem, SourceId};
 use crate::ir::Id;
 
 pub(super) fn lower(session: &mut Session, source: SourceId, text: &str, input: Id) -> Result<Id, Problem> {
-    let program = link::link(session, source, text)?;
+    let program =
+        link::Program { tables: session.tables.visible.clone(), ..link::link(session, source, text)? };
     lower::Lowering::new(&mut session.ir, &program).program(input)
 }

@@ -2,6 +2,8 @@
 //!
 //! A step is an object with one key that says what it does. `docs/pipeline.schema.json` describes the same keys.
 
+mod source;
+mod tables;
 mod variables;
 
 use remold_runtime::FaultKind;
@@ -12,6 +14,7 @@ use super::json::{Node, Text};
 use crate::diagnostic::{Problem, SourceId};
 use crate::ir::{Id, Kinds};
 use crate::{JoltAppend, Language, Spec};
+pub(crate) use tables::Declarations;
 
 /// Gets the value of the step's key, the whole step and the record, and gives the next record.
 type Action = fn(&mut Session, &Node, &Node, Id) -> Result<Id, Problem>;
@@ -25,6 +28,7 @@ const ACTIONS: &[(&str, &[&str], Action)] = &[
     ("file", &["lang", OPTIONS[0].0, OPTIONS[1].0, OPTIONS[2].0], file),
     ("filter", &[], filter),
     ("split", &[], split),
+    ("join", &["on", "into"], tables::join),
     ("put", &[], variables::put),
     ("get", &[], variables::get),
     ("delete", &[], variables::delete),
@@ -40,13 +44,20 @@ pub(super) struct Usage {
     steps: usize,
     /// The files that are being lowered.
     open_files: Vec<String>,
+    /// Whether the steps being lowered are a table's.
+    is_in_table: bool,
 }
 
 pub(super) fn lower(session: &mut Session, source: SourceId, text: &str, input: Id) -> Result<Id, Problem> {
     let pipeline = Node::parse(source, text)?;
-    pipeline.allow_only(&["steps", "description", "$schema"])?;
-    let steps = pipeline.required("steps")?.expect_elements()?;
-    steps.iter().try_fold(input, |record, step| lower_step(session, step, record))
+    pipeline.allow_only(&["steps", "source", "tables", "description", "$schema"])?;
+    pipeline.member("tables").map_or(Ok(()), |tables| tables::declare_all(session, tables))?;
+    let input = pipeline.member("source").map_or(Ok(input), |it| source::lower(session, it, input))?;
+    lower_steps(session, pipeline.required("steps")?, input)
+}
+
+fn lower_steps(session: &mut Session, steps: &Node, input: Id) -> Result<Id, Problem> {
+    steps.expect_elements()?.iter().try_fold(input, |record, step| lower_step(session, step, record))
 }
 
 fn lower_step(session: &mut Session, step: &Node, record: Id) -> Result<Id, Problem> {
@@ -166,7 +177,7 @@ fn file(session: &mut Session, path: &Node, step: &Node, record: Id) -> Result<I
 }
 
 fn expression(session: &mut Session, text: &Node) -> Result<Parsed, Problem> {
-    Parsed::new(Written::Embedded(text.expect_text()?), Dialect::Standard, &mut session.warnings)
+    Parsed::new(Written::Embedded(text.expect_text()?), Dialect::Standard, session)
 }
 
 fn filter(session: &mut Session, test: &Node, _: &Node, record: Id) -> Result<Id, Problem> {

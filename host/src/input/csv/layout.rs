@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use csv_nose::{Metadata, Quote, Sniffer};
 use memchr::memchr2_iter;
+use remold::TableError;
 
 use super::cells::{Cells, Row, is_blank};
 use super::quotes::line_end;
@@ -47,7 +48,7 @@ pub(super) fn find(
     let mut cells = Cells::new(Dialect { delimiter, quote, trims: options.trim });
     let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
     if let Some(names) = &options.header {
-        check_names(names).map_err(|flaw| flaw.at(top))?;
+        check_names(names, options).map_err(|flaw| flaw.at(top))?;
         return Ok(Some((Table::new(cells.dialect, line_end, names, options), top)));
     }
 
@@ -66,7 +67,7 @@ pub(super) fn find(
     let dialect = cells.dialect;
     let header = cells.read(text, start);
     let names = names(text, start, &header)?;
-    check_names(&names).map_err(|flaw| flaw.at(start))?;
+    check_names(&names, options).map_err(|flaw| flaw.at(start))?;
     let rows = match options.lines_below_header {
         0 => Some(header.end),
         // The header's own line end comes first.
@@ -178,7 +179,11 @@ fn names(text: &[u8], start: usize, header: &Row<'_>) -> Result<Vec<String>, Fla
     Ok(header.cells().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect())
 }
 
-fn check_names(names: &[String]) -> Result<(), Flaw> {
+fn check_names(names: &[String], options: &Options) -> Result<(), Flaw> {
+    if let Some(wanted) = options.key_columns.iter().find(|wanted| !names.contains(wanted)) {
+        let error = TableError::NoColumn { wanted: wanted.clone(), columns: names.to_vec() };
+        return Err(Flaw::new(error.to_string()).of_usage());
+    }
     let mut seen = HashSet::new();
     names.iter().find(|name| !name.is_empty() && !seen.insert(*name)).map_or(Ok(()), |name| {
         Err(Flaw::new(format!("the header has more than one column named `{name}`"))

@@ -26,13 +26,13 @@ macro_rules! documentation {
 macro_rules! functions {
     ($(
         $(#[doc = $text:literal])+
-        $(#[example($expression:literal => $result:literal)])+
+        $(#[example($expression:literal => $result:literal)])*
         $name:literal $parameters:tt = $lower:expr;
     )*) => {
         pub(super) static FUNCTIONS: &[Function] =
             &[$(Function::Ops(&documentation!($name $parameters, concat!($($text, "\n"),+)), $lower)),*];
         pub(crate) const LOWERED: &[Documentation] =
-            &[$(documentation!($name $parameters, concat!($($text, "\n"),+) $(, $expression => $result)+)),*];
+            &[$(documentation!($name $parameters, concat!($($text, "\n"),+) $(, $expression => $result)*)),*];
     };
 }
 
@@ -82,6 +82,13 @@ functions! {
     /// Tells whether `value` is a string.
     #[example(r#"is-string("")"# => "true")]
     "is-string"("value") = |this, arguments| is(this, &arguments[0], Kinds::STRING);
+
+    /// The rows of a [pipeline's table](../joins.md) that have this key, which has a value for each key column.
+    /// Gives an array, or from a table that matches `one`, the row or null. `table` must be a constant string.
+    "lookup"("table", "key...") = |this, arguments| {
+        let values = this.expressions(arguments)?;
+        this.program.tables.lookup(this.ir, &values, arguments[0].span)
+    };
 
     /// The greater of two numbers or two strings. Null if either is null.
     #[example("[max(2, 10), max(2, null)]" => "[10,null]")]
