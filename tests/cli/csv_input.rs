@@ -31,6 +31,11 @@ fn every_way_of_saving_gives_the_same_rows() {
 
 #[test]
 fn delimiters_inside_cells_do_not_mislead() {
+    query("city --from csv", "last, first\tcity\nA, B\tRome\nC, D\tOslo\n").gives("\"Rome\"\n\"Oslo\"\n");
+    query("tags --from csv", "My report\nuser id;tags\n1;a,b\n2;c,d\n").gives("\"a,b\"\n\"c,d\"\n");
+    query("Preis --from csv", "Artikel Nr;Preis\n1;1,5\n;\n3;4,5\nSumme 6,0\n")
+        .exits(1)
+        .prints("\"1,5\"\n\"4,5\"\n");
     query("tags --from csv", "id,tags\n1,a|b|c\n2,d|e|f\n").gives("\"a|b|c\"\n\"d|e|f\"\n");
     query("b --from csv", "a;b\n1,5;2,5\n3,5;4,5\n").gives("\"2,5\"\n\"4,5\"\n");
     query("name --from csv", "name\nAda King\nAlan Turing\n").gives("\"Ada King\"\n\"Alan Turing\"\n");

@@ -114,9 +114,16 @@ fn sniff(sample: &[u8], given: Option<u8>, quote: u8) -> Result<(u8, usize), Fla
     // Left to itself the sniffer also tries spaces, slashes and more, which cuts up a file of one column.
     let present = DELIMITERS.into_iter().filter(|delimiter| sample.contains(delimiter));
     let mut tables: Vec<Metadata> = present.filter_map(with).filter(|table| table.num_fields > 1).collect();
-    if tables.iter().any(|table| !table.dialect.flexible) {
-        tables.retain(|table| !table.dialect.flexible);
-    }
+    // Of two tables, the one that starts lower would make a title of the other's header. A tab is seldom text.
+    let rank = |table: &Metadata| {
+        let delimiter = table.dialect.delimiter;
+        let first_line = sample
+            .split(|byte| matches!(byte, b'\n' | b'\r'))
+            .position(|line| !line.starts_with(b"# ") && line.contains(&delimiter));
+        (table.dialect.flexible, first_line, delimiter != b'\t')
+    };
+    let best_rank = tables.iter().map(rank).min();
+    tables.retain(|table| Some(rank(table)) == best_rank);
     if tables.len() > 1 {
         let best = Sniffer::new().sniff_bytes(sample).ok().map(|table| table.dialect.delimiter);
         tables.retain(|table| Some(table.dialect.delimiter) == best);
