@@ -85,18 +85,25 @@ impl Problem {
     }
 }
 
+/// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
+    /// The spec does not compile, or a record failed.
     Error,
+    /// Legal, but likely a mistake.
     Warning,
 }
 
 /// A place in a spec. Lines and columns count from 1; columns count characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location<'a> {
+    /// The spec's name.
     pub spec: &'a str,
+    /// Where it starts.
     pub line: usize,
+    /// Where it starts in that line.
     pub column: usize,
+    /// Its extent in the spec's text.
     pub bytes: Range<usize>,
 }
 
@@ -109,18 +116,22 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// Whether it is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.severity
     }
 
+    /// The cause, without the excerpt.
     pub fn message(&self) -> &str {
         &self.details.message
     }
 
+    /// What to try.
     pub fn help(&self) -> Option<&str> {
         self.details.help.as_deref().or(self.details.label.as_deref())
     }
 
+    /// The place in the spec.
     pub fn location(&self) -> Location<'_> {
         let (text, span) = (&*self.source.text, self.details.span);
         let start = text.floor_char_boundary(span.start as usize);
@@ -139,6 +150,7 @@ impl Diagnostic {
         self
     }
 
+    /// The whole report, with or without ANSI colours.
     pub fn render(&self, colored: bool) -> String {
         let Details { message, label, notes, help, .. } = &*self.details;
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };

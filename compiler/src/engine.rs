@@ -21,7 +21,7 @@ pub enum Engine {
 /// Numbers the source positions at which a program can fail.
 #[derive(Default)]
 pub(crate) struct Sites {
-    spans: Vec<Span>,
+    pub spans: Vec<Span>,
     numbers: HashMap<Span, u32>,
 }
 

@@ -8,27 +8,10 @@
 //! cannot hold a secret.
 
 use foldhash::HashSet;
-use remold_runtime::{Fault, FaultKind};
+pub(crate) use remold_runtime::SECRET_SCOPE;
 
 use crate::diagnostic::Span;
 use crate::ir::{Id, Instruction, Kinds, Op, Program};
-
-pub(crate) const SECRET_SCOPE: &str = "account";
-
-/// Says of `fault` only what its kind does.
-pub(crate) fn redacted(fault: &Fault) -> Fault {
-    let cause = match fault.kind() {
-        FaultKind::InvalidType => "a value has the wrong type",
-        FaultKind::InvalidValue => "a value cannot be used",
-        FaultKind::Limit => "the record is past a limit",
-        FaultKind::Internal => "remold failed, which is a bug",
-    };
-    Fault::new(
-        fault.kind(),
-        format!("{cause}; the details are hidden, as they may come from `{SECRET_SCOPE}`"),
-    )
-    .with_help("to see them, run with made-up values under another scope")
-}
 
 /// The places whose ops no secret can reach.
 pub(crate) fn public_places(program: &Program) -> HashSet<Span> {

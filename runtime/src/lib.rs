@@ -1,13 +1,14 @@
 //! Everything a compiled program needs while it runs: values, memory, the JSON scanner and writer, and builtins.
 //!
 //! This crate knows no spec syntax and no code generator. Its interface serves the `remold` crate and changes
-//! with it; applications depend on `remold`.
+//! with it; applications depend on `remold`, or use only [`mod@precompiled`] and the types that it names.
 
 pub mod abi;
 mod arena;
 pub mod builtins;
 mod compare;
 mod constant;
+mod context;
 mod document;
 mod draft;
 mod fault;
@@ -18,6 +19,7 @@ mod machine;
 pub mod number;
 mod object;
 pub mod pattern;
+pub mod precompiled;
 pub mod scan;
 pub mod table;
 mod text;
@@ -26,6 +28,7 @@ mod writer;
 
 pub use compare::Comparison;
 pub use constant::Constant;
+pub use context::{Context, SECRET_SCOPE};
 pub use document::Document;
 pub use draft::{ArrayBuilder, ObjectBuilder, WriteMode};
 pub use fault::{Fault, FaultKind};

@@ -86,6 +86,12 @@ pub struct Loaded<'a> {
 }
 
 impl Loaded<'_> {
+    /// The same record, for another machine to run on.
+    #[inline]
+    pub fn on<'a>(&'a self, machine: &'a mut Machine) -> Loaded<'a> {
+        Loaded { scanned: self.scanned, state: &mut machine.state }
+    }
+
     /// Appends the program's documents to `out`, each with a newline. On failure `out` is as it was.
     #[inline]
     pub fn run(

@@ -1,5 +1,6 @@
 //! The `remold` binary, as its users run it.
 
+mod build;
 mod commands;
 mod csv_input;
 mod failures;

@@ -15,6 +15,7 @@
 
 mod braces;
 mod dice;
+mod embedding;
 mod grammar;
 mod jmespath;
 mod jolt;

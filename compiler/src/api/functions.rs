@@ -8,6 +8,7 @@ use crate::Language;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FunctionReference {
+    /// As a spec writes it.
     pub name: &'static str,
     /// An optional one is written `[name]`, and a repeated one `name...`.
     pub parameters: Vec<String>,

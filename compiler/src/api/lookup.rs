@@ -14,13 +14,21 @@ use crate::{Context, Error, Runner, Severity, Transform};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Layout {
+    /// The format.
     pub from: Option<String>,
+    /// The character encoding.
     pub encoding: Option<String>,
+    /// What separates cells.
     pub delimiter: Option<String>,
+    /// The columns' names, for a file that has no header.
     pub header: Option<Vec<String>>,
+    /// Leading lines that are not data.
     pub skip_lines: Option<usize>,
+    /// Whether each element of a top-level array is a record.
     pub split: bool,
+    /// Whether rows may differ in length.
     pub ragged: bool,
+    /// Whether to drop the spaces around cells.
     pub trim: bool,
 }
 
@@ -59,6 +67,7 @@ pub(crate) struct Declared {
 }
 
 impl LookupTable {
+    /// What the pipeline calls it.
     pub fn name(&self) -> &str {
         &self.declared.table.definition.name
     }
@@ -73,6 +82,7 @@ impl LookupTable {
         &self.sources[self.declared.span.source.0 as usize].name
     }
 
+    /// How to read its file.
     pub fn layout(&self) -> &Layout {
         &self.declared.layout
     }
@@ -157,13 +167,17 @@ pub enum TableError {
     Empty,
     /// No row has this column of a key.
     NoColumn {
+        /// The key's column.
         wanted: String,
+        /// Those that there are.
         columns: Vec<String>,
     },
     /// Two rows have this key, in a table that matches `one`.
     Duplicate {
+        /// As a message shows it.
         key: String,
     },
+    /// A table is loaded once.
     AlreadyLoaded,
 }
 

@@ -1,5 +1,6 @@
 //! The public interface. No type of the IR or of a back end appears in it.
 
+mod ahead;
 mod functions;
 mod lookup;
 mod resolver;
@@ -7,12 +8,19 @@ mod runner;
 mod spec;
 mod table;
 mod transform;
+mod user;
+mod values;
 
+pub use ahead::{BuildError, ObjectFile, build};
 pub use functions::FunctionReference;
 pub(crate) use lookup::Declared;
 pub use lookup::{Layout, LookupTable, TableError, TableLoader};
 pub use resolver::{FileResolver, Resolved, Resolver};
-pub use runner::{Context, Error, Record, Runner};
+pub use runner::{Error, Record, Runner};
 pub use spec::{JoltAppend, Language, Spec};
 pub use table::{Delimited, Table};
 pub use transform::{Compiler, Listing, Transform};
+pub use user::{Function, FunctionError, NameError};
+pub use values::ValueError;
+#[cfg(test)]
+pub(crate) use values::write_demanded;

@@ -14,6 +14,7 @@ pub trait Resolver: fmt::Debug + Send + Sync {
 pub struct Resolved {
     /// What diagnostics call it. Every path to one spec should give the same name.
     pub name: String,
+    /// The spec itself.
     pub text: String,
 }
 

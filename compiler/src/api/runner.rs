@@ -2,14 +2,13 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
-use remold_runtime::{Document, Failure, FaultKind, Limits, Loaded, Machine};
+use remold_runtime::{Context, Failure, FaultKind, Limits, Loaded, Machine};
 
+use super::values::Buffers;
 use crate::diagnostic::Problem;
 use crate::engine::Executable;
 use crate::interp::Registers;
-use crate::secrecy::{SECRET_SCOPE, redacted};
 use crate::{Diagnostic, Severity, SyntaxError, Transform};
 
 /// Why a record gave no output.
@@ -18,7 +17,12 @@ pub enum Error {
     /// The record is not one valid JSON value.
     Malformed(SyntaxError),
     /// The spec failed on it, at the place that the diagnostic shows.
-    Failed { kind: FaultKind, diagnostic: Diagnostic },
+    Failed {
+        /// The class of the cause.
+        kind: FaultKind,
+        /// The cause and the place.
+        diagnostic: Diagnostic,
+    },
 }
 
 impl fmt::Display for Error {
@@ -32,42 +36,16 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Values that a spec can read besides the record. Cheap to clone.
-///
-/// The member `account` is secret: no error shows it, or anything computed from it.
-#[derive(Clone, Debug)]
-pub struct Context(Arc<Document>, Secrets);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Secrets {
-    None,
-    Some,
-}
-
-impl Context {
-    /// Reads a JSON object.
-    pub fn from_json(json: &[u8]) -> Result<Self, SyntaxError> {
-        let mut secrets = Secrets::None;
-        let document = Document::build(|heap| {
-            let root = heap.parse_json(json)?;
-            if !heap.member(root, heap.string(SECRET_SCOPE)).is_absent() {
-                secrets = Secrets::Some;
-            }
-            Ok(root)
-        })?;
-        Ok(Self(Arc::new(document), secrets))
-    }
-}
-
 /// Runs a transform on one thread. It keeps its memory from record to record, so once warm it allocates nothing.
 pub struct Runner {
     machine: Machine,
     program: Program,
+    context: Option<Context>,
+    pub(super) buffers: Buffers,
 }
 
 struct Program {
     transform: Transform,
-    context: Option<Context>,
     registers: Registers,
     general_registers: Registers,
     guard_failures: u64,
@@ -76,13 +54,18 @@ struct Program {
 impl Runner {
     pub(super) fn new(transform: Transform, limits: Limits) -> Self {
         let (registers, general_registers) = Default::default();
-        let program = Program { transform, context: None, registers, general_registers, guard_failures: 0 };
-        Self { machine: Machine::new(limits), program }
+        let program = Program { transform, registers, general_registers, guard_failures: 0 };
+        Self { machine: Machine::new(limits), program, context: None, buffers: Buffers::default() }
     }
 
-    /// Applies to all later records.
+    /// The transform that it runs.
+    pub fn transform(&self) -> &Transform {
+        &self.program.transform
+    }
+
+    /// Applies to all later records. It costs next to nothing, so each call can have its own.
     pub fn set_context(&mut self, context: Option<Context>) {
-        self.program.context = context;
+        self.context = context;
     }
 
     /// Stops the clock and restarts randomness, so that runs can be compared.
@@ -100,11 +83,37 @@ impl Runner {
         Ok(())
     }
 
+    /// Transforms each line of `lines` that is not blank, and appends the results to `out` as JSON Lines. Gives the
+    /// records that failed, each with its line number, from 1; the others are not affected.
+    ///
+    /// ```
+    /// use remold::{Language, Transform};
+    ///
+    /// let mut runner = Transform::compile(Language::JmesPath, "abs(@)")?.runner();
+    /// let mut out = Vec::new();
+    /// let failures = runner.run_batch(b"-1\n\"two\"\n-3\n", &mut out);
+    /// assert_eq!((&out[..], failures[0].0), (&b"1\n3\n"[..], 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use = "records may have failed"]
+    pub fn run_batch(&mut self, lines: &[u8], out: &mut Vec<u8>) -> Vec<(usize, Error)> {
+        let (mut failures, mut start) = (Vec::new(), 0);
+        for (line, end) in (1..).zip(memchr::memchr_iter(b'\n', lines).chain([lines.len()])) {
+            let record = std::mem::replace(&mut start, end + 1)..end;
+            if !lines[record.clone()].trim_ascii_start().is_empty()
+                && let Err(error) = self.load(lines, record).and_then(|mut record| record.run(out))
+            {
+                failures.push((line, error));
+            }
+        }
+        failures
+    }
+
     /// Validates and indexes `buffer[record]`, without copying it if [`PADDING`](crate::PADDING) bytes follow.
     #[inline]
     pub fn load<'a>(&'a mut self, buffer: &'a [u8], record: Range<usize>) -> Result<Record<'a>, Error> {
         let loaded = self.machine.load(buffer, record).map_err(Error::Malformed)?;
-        Ok(Record { loaded, program: &mut self.program })
+        Ok(Record { loaded, program: &mut self.program, context: self.context.as_ref() })
     }
 
     /// For a transform with several outputs: the one that each document of the last record went to.
@@ -118,38 +127,81 @@ impl Runner {
     }
 }
 
-/// A valid record, ready to be transformed.
+/// A valid record, scanned once and ready for any number of transforms.
+///
+/// ```
+/// use remold::{Language, Transform};
+///
+/// let mut ids = Transform::compile(Language::JmesPath, "id")?.runner();
+/// let mut sizes = Transform::compile(Language::Jslt, "size(.tags)")?.runner();
+/// let (json, mut out) = (br#"{"id": 7, "tags": ["a", "b"]}"#, Vec::new());
+/// let mut record = ids.load(json, 0..json.len())?;
+/// record.run(&mut out)?;
+/// record.run_with(&mut sizes, &mut out)?;
+/// assert_eq!(out, b"7\n2\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Record<'a> {
     loaded: Loaded<'a>,
     program: &'a mut Program,
+    context: Option<&'a Context>,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// Gives this record a context in place of its runner's.
+    pub fn with_context(self, context: &'a Context) -> Self {
+        Self { context: Some(context), ..self }
+    }
+
     /// Whether the context has `account`. If so, a message about the result should not quote it.
     pub fn has_secrets(&self) -> bool {
-        self.program.context.as_ref().is_some_and(|context| context.1 == Secrets::Some)
+        self.context.is_some_and(Context::has_secrets)
     }
 
     /// Appends the result to `out` as JSON Lines: each document ends in a newline. On error `out` is as it was.
     #[inline]
     pub fn run(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
-        let Program { transform, context, registers, .. } = self.program;
-        let context = context.as_ref().map(|context| &*context.0);
-        let result = self.loaded.run(context, out, |state| transform.0.executable.run(state, registers));
-        result.or_else(|failure| self.recover(failure, out))
+        self.program.run(&mut self.loaded, self.context, out)
+    }
+
+    /// Like [`run`](Self::run), with another runner's transform and settings. The record is not measured again.
+    #[inline]
+    pub fn run_with(&mut self, runner: &mut Runner, out: &mut Vec<u8>) -> Result<(), Error> {
+        runner.program.run(&mut self.loaded.on(&mut runner.machine), runner.context.as_ref(), out)
+    }
+}
+
+impl Program {
+    #[inline]
+    fn run(
+        &mut self,
+        loaded: &mut Loaded<'_>,
+        context: Option<&Context>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        let Self { transform, registers, .. } = self;
+        let document = context.map(Context::document);
+        let result = loaded.run(document, out, |state| transform.0.executable.run(state, registers));
+        result.or_else(|failure| self.recover(failure, loaded, context, out))
     }
 
     #[cold]
-    fn recover(&mut self, failure: Failure, out: &mut Vec<u8>) -> Result<(), Error> {
-        let has_secrets = self.has_secrets();
-        let Program { transform, context, general_registers, guard_failures, .. } = self.program;
+    fn recover(
+        &mut self,
+        failure: Failure,
+        loaded: &mut Loaded<'_>,
+        context: Option<&Context>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        let has_secrets = context.is_some_and(Context::has_secrets);
+        let Self { transform, general_registers, guard_failures, .. } = self;
         let compiled = &transform.0;
         let report = |failure, executable: &Executable| {
             let Failure::Fault { fault, site } = failure else {
                 unreachable!("the general program has no guards")
             };
             let span = executable.span(site);
-            let fault = if has_secrets && !compiled.is_public(span) { redacted(&fault) } else { fault };
+            let fault = if has_secrets && !compiled.is_public(span) { fault.redacted() } else { fault };
             let problem = Problem::new(span, fault.message());
             let problem = fault.help().into_iter().fold(problem, Problem::help);
             Error::Failed {
@@ -161,8 +213,8 @@ impl Record<'_> {
             return Err(report(failure, &compiled.executable));
         }
         *guard_failures += 1;
-        let (general, context) = (compiled.general(), context.as_ref().map(|context| &*context.0));
-        let result = self.loaded.run(context, out, |state| general.run(state, general_registers));
+        let (general, context) = (compiled.general(), context.map(Context::document));
+        let result = loaded.run(context, out, |state| general.run(state, general_registers));
         result.map_err(|failure| report(failure, general))
     }
 }

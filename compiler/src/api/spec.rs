@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::frontend::lat;
 
+/// What a spec is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Language {
@@ -15,12 +16,15 @@ pub enum Language {
     Transformer,
     /// A list of steps in any of the languages.
     Pipeline,
+    /// A chain of JOLT operations.
     Jolt,
+    /// One JMESPath expression.
     JmesPath,
     /// An object with a JMESPath expression for each column.
     Columns,
     /// An Ocient LAT pipeline file.
     Lat,
+    /// A JSLT program.
     Jslt,
 }
 
@@ -38,6 +42,7 @@ impl Language {
         (Self::Jslt, "jslt"),
     ];
 
+    /// The language with this name in [`Language::ALL`].
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().find(|(_, known)| *known == name).map(|(language, _)| *language)
     }
@@ -71,6 +76,7 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// Diagnostics call it `spec` until it is [named](Self::named).
     pub fn new(language: Language, text: &str) -> Self {
         Self {
             language,
@@ -92,6 +98,7 @@ impl Spec {
         Self { jolt_operation: Some(operation.into()), ..self }
     }
 
+    /// Chooses what `[]` means in a JOLT shift.
     pub fn jolt_append(self, jolt_append: JoltAppend) -> Self {
         Self { jolt_append, ..self }
     }

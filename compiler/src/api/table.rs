@@ -17,7 +17,9 @@ pub struct Table {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Delimited {
+    /// What separates fields.
     pub delimiter: u8,
+    /// What encloses a field.
     pub quote: u8,
     /// The fields' names by position; `None` skips a field. Without them, the first header line gives the names.
     pub headers: Option<Vec<Option<String>>>,

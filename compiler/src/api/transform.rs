@@ -22,7 +22,7 @@ pub struct Compiler {
     engine: Engine,
     optimize: bool,
     limits: Limits,
-    access: Access,
+    pub(super) access: Access,
 }
 
 impl Default for Compiler {
@@ -37,10 +37,12 @@ impl Default for Compiler {
 }
 
 impl Compiler {
+    /// The default settings.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// Native code by default.
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
     }
@@ -50,6 +52,7 @@ impl Compiler {
         Self { optimize, ..self }
     }
 
+    /// What one record may cost.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
@@ -112,6 +115,7 @@ impl Compiler {
             parent_columns: Vec::new(),
             settings: self.clone(),
             public_places: OnceLock::new(),
+            demand: OnceLock::new(),
             written,
             obstacles,
             program,
@@ -138,9 +142,10 @@ pub(super) struct Compiled {
     parent_columns: Vec<(String, Arc<ParentColumn>)>,
     settings: Compiler,
     public_places: OnceLock<HashSet<Span>>,
+    demand: OnceLock<opt::Demand>,
     /// The program as the front ends gave it, and as it runs.
-    written: Program,
-    program: Program,
+    pub written: Program,
+    pub program: Program,
     obstacles: Vec<opt::Obstacle>,
 }
 
@@ -148,6 +153,10 @@ impl Compiled {
     /// Whether a fault at `span` is sure to quote no secret.
     pub fn is_public(&self, span: Span) -> bool {
         self.public_places.get_or_init(|| secrecy::public_places(&self.written)).contains(&span)
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.settings.limits
     }
 
     pub fn general(&self) -> &Executable {
@@ -160,7 +169,9 @@ impl Compiled {
 pub enum Listing {
     /// The program in remold's own IR, with what could not be fused and why.
     Ir,
+    /// Cranelift's IR, optimized.
     Cranelift,
+    /// The machine's instructions.
     Assembly,
 }
 
@@ -170,6 +181,7 @@ impl Transform {
         Compiler::new().compile(&[Spec::new(language, spec)])
     }
 
+    /// What is legal in the specs, but likely a mistake.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
@@ -209,7 +221,11 @@ impl Transform {
 
     /// The state for one thread to run this transform.
     pub fn runner(&self) -> Runner {
-        Runner::new(self.clone(), self.0.settings.limits)
+        Runner::new(self.clone(), self.0.limits())
+    }
+
+    pub(crate) fn demand(&self) -> &opt::Demand {
+        self.0.demand.get_or_init(|| opt::Demand::of(&opt::general(&self.0.written)))
     }
 
     /// Text for people to read; its form may change in any release.

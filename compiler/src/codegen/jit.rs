@@ -37,7 +37,7 @@ impl Drop for Memory {
 impl Memory {
     fn new(program: &Program) -> Result<Self, String> {
         static TARGETS: [LazyLock<Result<OwnedTargetIsa, String>>; 2] =
-            [LazyLock::new(|| host_target(false)), LazyLock::new(|| host_target(true))];
+            [LazyLock::new(|| target(false, false)), LazyLock::new(|| target(true, false))];
         let target = TARGETS[usize::from(is_large(program))].clone()?;
         Ok(Self(ManuallyDrop::new(JITModule::new(JITBuilder::with_isa(
             target,
@@ -46,7 +46,8 @@ impl Memory {
     }
 }
 
-fn host_target(large: bool) -> Result<OwnedTargetIsa, String> {
+/// A `portable` one is for an object file: position-independent, and without this processor's optional features.
+pub(super) fn target(large: bool, portable: bool) -> Result<OwnedTargetIsa, String> {
     // Helpers take and return a value in two registers, as the System V and AArch64 conventions have it.
     if !cfg!(all(unix, any(target_arch = "x86_64", target_arch = "aarch64"))) {
         return Err("there is no code generator for this platform".into());
@@ -59,10 +60,13 @@ fn host_target(large: bool) -> Result<OwnedTargetIsa, String> {
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
         ("unwind_info", "false"),
+        ("is_pic", if portable { "true" } else { "false" }),
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
-    cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())
+    cranelift_native::builder_with_options(!portable)?
+        .finish(settings::Flags::new(flags))
+        .map_err(|error| error.to_string())
 }
 
 fn describe(error: &ModuleError) -> String {

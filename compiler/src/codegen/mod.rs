@@ -10,6 +10,7 @@ mod control;
 mod emitter;
 mod jit;
 mod keys;
+mod object;
 mod operand;
 mod output;
 
@@ -21,6 +22,7 @@ use foldhash::HashMap;
 use remold_runtime::abi::Link;
 
 pub(crate) use jit::{MachineCode, listing};
+pub(crate) use object::ObjectWriter;
 
 use crate::engine::Sites;
 use crate::ir::Program;

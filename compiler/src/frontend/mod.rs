@@ -14,6 +14,7 @@ mod json;
 pub(crate) mod lat;
 mod lookup;
 mod pipeline;
+mod registered;
 mod settings;
 mod transformer;
 
@@ -31,6 +32,7 @@ use crate::{Delimited, Language, Resolved, Resolver, Spec, Table};
 pub(crate) struct Access {
     pub resolver: Option<Arc<dyn Resolver>>,
     pub files_directory: Option<PathBuf>,
+    pub functions: registered::Functions,
 }
 
 /// A region that stays open until the end of the chain.

@@ -89,6 +89,7 @@ impl Op {
             Self::Call(builtin) => {
                 let mut parameters = builtin.parameters.iter().enumerate();
                 builtin.fallible
+                    || builtin.effect == Effect::External
                     || parameters.any(|(position, parameter)| {
                         let kinds = arguments.get(position).map_or(Kinds::ABSENT, |id| values.kinds(*id));
                         parameter.count != Count::Rest && !kinds.within(parameter.kinds)

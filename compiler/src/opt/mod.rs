@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod dead_code;
+mod demand;
 mod fuse;
 mod merge_picks;
 mod merge_prints;
@@ -10,9 +11,11 @@ mod simplify;
 #[cfg(test)]
 mod tests;
 
+pub use demand::Demand;
 pub use fuse::Obstacle;
+use remold_runtime::builtins::Effect;
 
-use crate::ir::{Builder, Program};
+use crate::ir::{Builder, Op, Program};
 
 /// The program as it was written, in the ops that the back ends take.
 pub fn unoptimized(program: &Program) -> Program {
@@ -26,7 +29,13 @@ pub fn general(program: &Program) -> Program {
 
 /// Optimized and fused, with the reasons for the containers that it still builds.
 pub fn fused(program: &Program) -> (Program, Vec<Obstacle>) {
-    fused_showing(program, &mut |_, _| {})
+    let (fused, obstacles) = fused_showing(program, &mut |_, _| {});
+    // A record that fails a guard is run again, and the application's code must not be.
+    let is_external = |op: &Op| matches!(op, Op::Call(builtin) if builtin.effect == Effect::External);
+    if fused.has(is_external) && fused.has(|op| *op == Op::Guard) {
+        return (general(program), Vec::new());
+    }
+    (fused, obstacles)
 }
 
 /// Sees the program after each pass.

@@ -1,6 +1,7 @@
 //! The subcommands.
 
 mod bench;
+mod build;
 mod check;
 mod explain;
 mod join;
@@ -29,6 +30,8 @@ pub enum Command {
     /// Time the interpreter against native code
     #[command(override_usage = "remold bench [OPTIONS] SPEC INPUT")]
     Bench(bench::Arguments),
+    /// Compile ahead of time, to an object file and a C header
+    Build(build::Arguments),
     /// Print a shell's completion script
     Completions { shell: Shell },
     /// Print a manual page, in roff
@@ -46,6 +49,7 @@ impl Command {
             Self::Check(arguments) => check::execute(&arguments),
             Self::Explain(arguments) => explain::execute(&arguments),
             Self::Bench(arguments) => bench::execute(&arguments),
+            Self::Build(arguments) => build::execute(&arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "remold", &mut script);

@@ -53,6 +53,8 @@ pub enum Effect {
     Pure,
     /// Reads the clock, randomness or files: each call counts, but an extra one does no harm.
     Varying,
+    /// Runs the application's code: each call is made exactly once.
+    External,
 }
 
 impl Builtin {
@@ -73,6 +75,10 @@ impl Builtin {
 
     pub const fn varying(self) -> Self {
         Self { effect: Effect::Varying, ..self }
+    }
+
+    pub const fn external(self) -> Self {
+        Self { effect: Effect::External, ..self }
     }
 
     /// Narrows what the return type promises. Every call checks it.

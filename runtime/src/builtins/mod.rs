@@ -18,6 +18,7 @@ pub mod jslt;
 pub mod lat;
 pub mod strings;
 pub mod tables;
+pub mod user;
 
 pub(crate) use definition::enter;
 pub use definition::{Builtin, Documentation, Effect, Example, NativeEntry};
@@ -62,6 +63,7 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         lat::timestamps::ALL,
         strings::ALL,
         tables::ALL,
+        user::ALL,
     ];
     MODULES.iter().flat_map(|module| module.iter().copied())
 }

@@ -127,6 +127,10 @@ impl Prepared {
         Ok(Self { source: source.into(), pattern: Arc::new(P::prepare(source)?) })
     }
 
+    pub(crate) fn has_type_of(&self, other: &Self) -> bool {
+        (*self.pattern).type_id() == (*other.pattern).type_id()
+    }
+
     pub fn source(&self) -> &str {
         &self.source
     }

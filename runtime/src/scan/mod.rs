@@ -44,6 +44,7 @@ pub struct Scanner {
 }
 
 /// A valid, compact and padded JSON text with its index.
+#[derive(Clone, Copy)]
 pub struct Scanned<'a> {
     text: &'a [u8],
     index: &'a Index,

@@ -49,6 +49,11 @@ fn check_count(function: &FunctionReference, given: usize, span: Span) -> Result
 impl Lowering<'_> {
     /// Every argument is evaluated, in order, even one that the function will not use.
     pub(super) fn call(&mut self, name: &Word, arguments: &[Expression], span: Span) -> Result<Id, Problem> {
+        if let Some(function) = self.session.access.functions.find_in_any_case(&name.text) {
+            function.check_count(arguments.len(), span)?;
+            let values: Vec<_> = self.operands(arguments)?.iter().map(|operand| operand.value).collect();
+            return Ok(function.lower(self.ir(), &values));
+        }
         let function = find(name)?;
         check_count(function, arguments.len(), span)?;
         let operands = self.operands(arguments)?;

@@ -12,6 +12,7 @@ use super::library::{COLUMN_FUNCTIONS, FUNCTIONS};
 use super::lower::Lowering;
 use super::syntax::{Call, Expression, Operation};
 use crate::diagnostic::{Problem, Span};
+use crate::frontend::registered::Registered;
 use crate::ir::{Constant, Control, Id, Kinds, Operator, Precision, WriteMode};
 
 struct Function {
@@ -87,6 +88,9 @@ impl Function {
 
 impl Lowering<'_> {
     pub fn call(&mut self, call: &Call, current: Id) -> Result<Id, Problem> {
+        if let Some(function) = self.functions.find(&call.name) {
+            return self.call_registered(&function, call, current);
+        }
         let function = Function::find(call, self.dialect)?;
         function.check_arguments(call)?;
         let mut values = Vec::new();
@@ -107,6 +111,19 @@ impl Lowering<'_> {
             }
             (None, _) => self.call_lowered(call, &values),
         }
+    }
+
+    fn call_registered(&mut self, function: &Registered, call: &Call, current: Id) -> Result<Id, Problem> {
+        function.check_count(call.arguments.len(), call.span)?;
+        let mut values = Vec::new();
+        for argument in &call.arguments {
+            if argument.is_reference {
+                let message = format!("`{}` takes only values", call.name);
+                return Err(Problem::new(argument.expression.span, message).help("remove the `&`"));
+            }
+            values.push(self.value(&argument.expression, current)?);
+        }
+        Ok(function.lower(self.ir, &values))
     }
 
     /// The value at `position`, checked to be of these `kinds`.

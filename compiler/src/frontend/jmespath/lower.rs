@@ -6,12 +6,14 @@ use remold_runtime::builtins::{collections, jmespath};
 use super::syntax::{Action, Expression, Head, Projected};
 use super::{Dialect, Parsed, Tables};
 use crate::diagnostic::{Problem, Span};
+use crate::frontend::registered::Functions;
 use crate::ir::{Builder, Constant, Control, Id, Kinds, Name};
 
 pub(super) struct Lowering<'a> {
     pub ir: &'a mut Builder,
     pub dialect: Dialect,
     pub tables: &'a Tables,
+    pub functions: &'a Functions,
     root: Id,
     exploded: &'a [Id],
     /// The bindings of each name, innermost last.
@@ -35,11 +37,11 @@ pub(super) enum Need {
 impl<'a> Lowering<'a> {
     pub fn new(
         ir: &'a mut Builder,
-        Parsed { dialect, tables, .. }: &'a Parsed,
+        Parsed { dialect, tables, functions, .. }: &'a Parsed,
         root: Id,
         exploded: &'a [Id],
     ) -> Self {
-        Self { ir, dialect: *dialect, tables, root, exploded, variables: HashMap::default() }
+        Self { ir, dialect: *dialect, tables, functions, root, exploded, variables: HashMap::default() }
     }
 
     pub fn or_null(&mut self, value: Id) -> Id {

@@ -21,6 +21,7 @@ use syntax::Expression;
 use super::Session;
 use super::json::Text;
 use super::lookup::Tables;
+use super::registered::Functions;
 use crate::diagnostic::{Problem, SourceId, Span};
 use crate::ir::{Builder, Id};
 
@@ -58,6 +59,7 @@ impl<'a> Written<'a> {
 pub(super) struct Parsed {
     dialect: Dialect,
     tables: Tables,
+    functions: Functions,
     expression: Expression,
     /// The arguments of its calls of `explode_outer`.
     exploded: Vec<Expression>,

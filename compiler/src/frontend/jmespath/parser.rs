@@ -72,7 +72,13 @@ impl Parsed {
         if *parser.peek(0) != Token::End {
             return Err(parser.unexpected("an operator or the end of the expression"));
         }
-        Ok(Self { dialect, expression, exploded: parser.exploded, tables: session.tables.visible.clone() })
+        Ok(Self {
+            dialect,
+            expression,
+            exploded: parser.exploded,
+            tables: session.tables.visible.clone(),
+            functions: session.access.functions.clone(),
+        })
     }
 }
 

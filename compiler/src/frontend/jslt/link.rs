@@ -12,6 +12,7 @@ use super::syntax::{CallSite, Module, Usage};
 use crate::diagnostic::{Problem, SourceId, Span};
 use crate::frontend::Session;
 use crate::frontend::lookup::Tables;
+use crate::frontend::registered::{Functions, Registered};
 use crate::ir::Name;
 
 /// The one module that needs no file.
@@ -28,6 +29,7 @@ pub struct Program {
     pub files: Vec<File>,
     pub routines: Vec<Routine>,
     pub tables: Tables,
+    pub functions: Functions,
 }
 
 pub struct File {
@@ -55,10 +57,10 @@ pub struct Routine {
     pub globals: Vec<Global>,
 }
 
-#[derive(Clone, Copy)]
 pub enum Callee {
     Routine(usize),
     Builtin(&'static Function),
+    Registered(Registered),
 }
 
 /// One call of a routine.
@@ -72,7 +74,7 @@ pub fn link(session: &mut Session, source: SourceId, text: &str) -> Result<Progr
     let mut loader =
         Loader { session, program: Program::default(), loaded: HashMap::default(), open: Vec::new() };
     let main = loader.load(source, text)?;
-    let mut program = loader.program;
+    let mut program = Program { functions: loader.session.access.functions.clone(), ..loader.program };
     if program.files[main].syntax.body.is_none() {
         let end = text.trim_ascii_end().len();
         return Err(Problem::new(source.span(end..end), "the program has no expression to give its result")
@@ -159,7 +161,11 @@ impl Program {
             let imported = &self.files[(*file.imports.get(name)?)?];
             imported.syntax.body.as_ref().map(|_| routine(imported, imported.functions.len()))
         };
-        function(file, name).or_else(body).or_else(|| functions::named(name).map(Callee::Builtin))
+        let builtin = || functions::named(name).map(Callee::Builtin);
+        function(file, name)
+            .or_else(body)
+            .or_else(builtin)
+            .or_else(|| self.functions.find(name).map(Callee::Registered))
     }
 
     fn usage(&self, routine: &Routine) -> &Usage {
@@ -175,6 +181,9 @@ impl Program {
             for call in &self.usage(routine).calls {
                 match self.callee(routine.file, &call.name).ok_or_else(|| self.unknown(routine.file, call))? {
                     Callee::Builtin(function) => check_arity(call, function.arity())?,
+                    Callee::Registered(function) => {
+                        check_arity(call, Arity::Between(function.arity(), function.arity()))?
+                    }
                     Callee::Routine(callee) => {
                         let Routine { file, function, .. } = self.routines[callee];
                         let count =

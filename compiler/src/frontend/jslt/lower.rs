@@ -69,6 +69,9 @@ impl<'a> Lowering<'a> {
     fn call(&mut self, name: &str, arguments: &[Expression]) -> Lowered {
         match self.program.callee(self.frame.file, name).expect("linking checked every call") {
             Callee::Builtin(function) => function.lower(self, arguments),
+            Callee::Registered(function) => {
+                self.expressions(arguments).map(|values| function.lower(self.ir, &values))
+            }
             Callee::Routine(routine) => {
                 let arguments = self.expressions(arguments)?;
                 self.call_routine(routine, arguments)

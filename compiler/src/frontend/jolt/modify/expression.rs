@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use remold_runtime::Number;
+use remold_runtime::builtins::user::CALL_USER;
 use remold_runtime::builtins::{Builtin, jolt};
 
 use crate::frontend::jolt::excerpt::Excerpt;
 use crate::frontend::jolt::path::{Lookup, Path};
 use crate::frontend::jolt::walk::{Lowered, Resolved, Walk};
 use crate::frontend::json::Node;
+use crate::frontend::registered::Registered;
 use crate::ir::{Builder, Constant, Control, Id, Kinds};
 
 pub enum Expression {
@@ -17,6 +19,7 @@ pub enum Expression {
     Context(Path),
     /// Without arguments, it takes the slot's value.
     Call(&'static Builtin, Vec<Expression>),
+    Registered(Registered, Vec<Expression>),
 }
 
 impl Expression {
@@ -25,7 +28,9 @@ impl Expression {
             Self::Constant(_) => Vec::new(),
             Self::Lookup(lookup) => vec![lookup],
             Self::Context(path) => path.lookups().collect(),
-            Self::Call(_, arguments) => arguments.iter().flat_map(Self::lookups).collect(),
+            Self::Call(_, arguments) | Self::Registered(_, arguments) => {
+                arguments.iter().flat_map(Self::lookups).collect()
+            }
         }
     }
 
@@ -99,6 +104,9 @@ impl Walk<'_> {
 
     fn parse_call(&mut self, text: Excerpt<'_>) -> Lowered<Expression> {
         let name = text.part(..text.find('(').unwrap_or(text.len()));
+        if let Some(function) = self.session.access.functions.find(&name) {
+            return self.parse_registered(&function, text, name.len());
+        }
         let function = jolt::functions().find(|(known, _)| **known == *name).map(|(_, builtin)| builtin);
         let function = function.ok_or_else(|| {
             let problem = name.problem(format!("there is no function named `{}`", &*name));
@@ -117,6 +125,25 @@ impl Walk<'_> {
             split_arguments(text.part(name.len()..).without_parentheses()?).into_iter().enumerate();
         let arguments = arguments.map(|(position, text)| self.parse_argument(function, position, text));
         Ok(Expression::Call(function, arguments.collect::<Lowered<_>>()?))
+    }
+
+    /// Without parentheses, a function of one argument takes the slot's value.
+    fn parse_registered(
+        &mut self,
+        function: &Registered,
+        text: Excerpt<'_>,
+        name_length: usize,
+    ) -> Lowered<Expression> {
+        let (list, mut arguments) = (text.part(name_length..), Vec::new());
+        if !matches!(&*list, "" | "()") {
+            for (position, text) in split_arguments(list.without_parentheses()?).into_iter().enumerate() {
+                arguments.push(self.parse_argument(&CALL_USER, position, text)?);
+            }
+        }
+        if !(list.is_empty() && function.arity() == 1) {
+            function.check_count(arguments.len(), text.span())?;
+        }
+        Ok(Expression::Registered(function.clone(), arguments))
     }
 
     fn parse_argument(
@@ -181,6 +208,14 @@ impl Walk<'_> {
                 self.segments(&path.segments).map(|path| self.read(Id::CONTEXT, &path))
             }
             Expression::Call(..) => self.evaluate(expression, current),
+            Expression::Registered(function, arguments) => {
+                let values = arguments.iter().map(|argument| self.evaluate(argument, current));
+                let mut values = values.collect::<Resolved<Vec<_>>>()?;
+                if values.len() < function.arity() {
+                    values.push(self.ir().snapshot(current));
+                }
+                Ok(function.lower(self.ir(), &values))
+            }
         }
     }
 }

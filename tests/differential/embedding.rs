@@ -1,0 +1,81 @@
+//! The other ways of running a chain, each against bytes through code generated at run time.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::fs;
+use std::process::Command;
+
+use remold::{Compiler, Context, Error, FaultKind, Spec, Transform, ValueError};
+use remold_runtime::precompiled::{self, Object};
+use serde_json::Value;
+
+use super::{CONTEXT, Case, limits, setting};
+
+fn chains(default_rounds: u64) -> impl Iterator<Item = (u64, Case, Transform)> {
+    let first = setting("REMOLD_SEED").unwrap_or(0);
+    (first..first + setting("REMOLD_ROUNDS").unwrap_or(default_rounds)).filter_map(|seed| {
+        let case = Case::generate(seed);
+        let specs: Vec<_> = case.steps.iter().map(|(language, text)| Spec::new(*language, text)).collect();
+        Some((seed, case, Compiler::new().limits(limits()).compile(&specs).ok()?))
+    })
+}
+
+#[test]
+fn demand_never_changes_a_result() {
+    for (seed, case, transform) in chains(200) {
+        let mut runner = transform.runner();
+        runner.set_context(Context::from_json(CONTEXT).ok());
+        for record in case.records.iter().filter_map(|record| serde_json::from_str::<Value>(record).ok()) {
+            let outcomes = [runner.run_typed::<Value>(&record), runner.run_value(&record)];
+            if !matches!(outcomes[0], Err(ValueError::Run(Error::Failed { kind: FaultKind::Limit, .. }))) {
+                let [whole, demanded] = outcomes.map(|outcome| outcome.map_err(|error| error.to_string()));
+                assert_eq!(whole, demanded, "REMOLD_SEED={seed}\n{case}on {record}");
+            }
+        }
+    }
+}
+
+unsafe extern "C" {
+    fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
+    fn dlsym(library: *mut c_void, symbol: *const c_char) -> *const Object;
+}
+
+#[test]
+fn object_files_give_the_same_bytes_and_errors() {
+    const RTLD_NOW: c_int = 2;
+    let (folder, chains) = (tempfile::tempdir().unwrap(), chains(80).collect::<Vec<_>>());
+    let (mut link, library) = (Command::new("cc"), folder.path().join("chains.so"));
+    for (seed, _, transform) in &chains {
+        let path = folder.path().join(format!("{seed}.o"));
+        fs::write(&path, transform.to_object(&seed.to_string()).unwrap().bytes).unwrap();
+        link.arg(path);
+    }
+    assert!(link.args(["-shared", "-o"]).arg(&library).status().unwrap().success());
+    let path = CString::new(library.to_str().unwrap()).unwrap();
+    // SAFETY: the library holds only generated code, and stays loaded.
+    let library = unsafe { dlopen(path.as_ptr(), RTLD_NOW) };
+
+    let mut guard_failures = 0;
+    for (seed, case, transform) in chains {
+        let symbol = CString::new(format!("remold_spec_{seed}")).unwrap();
+        // SAFETY: this symbol is an `Object`.
+        let object = unsafe { dlsym(library, symbol.as_ptr()).as_ref() }.unwrap();
+        let (mut now, mut ahead) =
+            (transform.runner(), precompiled::Transform::load(object).unwrap().runner());
+        now.set_context(Context::from_json(CONTEXT).ok());
+        ahead.set_context(Context::from_json(CONTEXT).ok());
+        for record in &case.records {
+            let (mut expected, mut found) = (Vec::new(), Vec::new());
+            let expected_error = now.run(record.as_bytes(), &mut expected).err().map(|error| match error {
+                Error::Malformed(_) => error.to_string(),
+                Error::Failed { diagnostic, .. } => {
+                    let place = diagnostic.location();
+                    format!("{}:{}:{}: {}", place.spec, place.line, place.column, diagnostic.message())
+                }
+            });
+            let error = ahead.run(record.as_bytes(), &mut found).err().map(|error| error.to_string());
+            assert_eq!((found, error), (expected, expected_error), "REMOLD_SEED={seed}\n{case}on {record}");
+        }
+        guard_failures += now.guard_failures();
+    }
+    assert!(guard_failures > 0 || setting("REMOLD_ROUNDS").is_some(), "no general program ran");
+}
