@@ -1,0 +1,3 @@
+fn main() -> Result<(), remold::BuildError> {
+    remold::build("berths", "berths.jolt.json")
+}
