@@ -1,8 +1,9 @@
 //! remold as a contestant: one thread, through the public API, in the workspace's own build profile.
 //!
 //! ```text
-//! contestant INPUT OUTPUT native|interpreter|no-opt|separate LANGUAGE=SPEC...
+//! contestant INPUT OUTPUT native|interpreter|no-opt|separate|call|value LANGUAGE=SPEC...
 //! contestant compile LANGUAGE=SPEC...     prints the seconds that the process's first compilation takes
+//! contestant cycles COUNT                 compiles, runs and drops a tiny spec, and fails if memory grows
 //! contestant languages
 //! ```
 
@@ -12,8 +13,8 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use protocol::{Outcome, serve};
-use remold::{Compiler, Engine, Language, PADDING, Spec};
+use protocol::{Outcome, serve, serve_values};
+use remold::{Compiler, Engine, Language, PADDING, Spec, Transform};
 
 fn main() -> ExitCode {
     run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
@@ -23,12 +24,23 @@ fn run() -> Outcome {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["languages"] => Language::ALL.iter().for_each(|(_, name)| println!("{name}")),
+        ["cycles", count] => cycles(count.parse()?)?,
         ["compile", specs @ ..] => {
             let (specs, began) = (read(specs)?, Instant::now());
             let _transform = Compiler::new().compile(&specs)?;
             println!("{}", began.elapsed().as_secs_f64());
         }
         [input, output, "separate", specs @ ..] => separately(input, output, &read(specs)?)?,
+        [input, output, "call", specs @ ..] => {
+            let mut runner = Compiler::new().compile(&read(specs)?)?.runner();
+            serve(input, output, |text, record, out| {
+                Ok(runner.run(&text[record], out).map(|()| out.push(b'\n'))?)
+            })?;
+        }
+        [input, output, "value", specs @ ..] => {
+            let mut runner = Compiler::new().compile(&read(specs)?)?.runner();
+            serve_values(input, output, |record| Ok(runner.run_value(record)?))?;
+        }
         [input, output, mode, specs @ ..] => {
             let compiler = match *mode {
                 "native" => Compiler::new(),
@@ -51,6 +63,25 @@ fn read(specs: &[&str]) -> Result<Vec<Spec>, Box<dyn Error>> {
         Ok(Spec::new(language, &std::fs::read_to_string(path)?).named(path))
     };
     specs.iter().map(read_one).collect()
+}
+
+/// Mapped memory counts as well as resident, since leaked code would be mapped for good.
+fn cycles(count: usize) -> Outcome {
+    const SLACK_KILOBYTES: usize = 1024;
+    let after = |cycles: usize| -> Result<Vec<usize>, Box<dyn Error>> {
+        for cycle in 0..cycles {
+            let transform = Transform::compile(Language::JmesPath, &format!("k{cycle}"))?;
+            assert_eq!(transform.engine(), Engine::Native);
+            transform.runner().run(b"{}", &mut Vec::new())?;
+        }
+        let status = std::fs::read_to_string("/proc/self/status")?;
+        let field = |name| status.split_once(name)?.1.split_whitespace().next()?.parse().ok();
+        Ok(["VmSize:", "VmRSS:"].into_iter().map(field).collect::<Option<_>>().ok_or("no memory figures")?)
+    };
+    let (warm, last) = (after(1000)?, after(count)?);
+    println!("mapped and resident kB: {warm:?} when warm, {last:?} after {count} more cycles");
+    let is_flat = warm.iter().zip(&last).all(|(warm, last)| *last <= warm + SLACK_KILOBYTES);
+    if is_flat { Ok(()) } else { Err("memory grew".into()) }
 }
 
 /// Compiles each step alone, and hands each record from step to step as JSON text.

@@ -57,7 +57,7 @@ class Remold:
         return self.prebuilt or CHECKOUT / "target/release"
 
     def prepare(self) -> None:
-        products = ["--bin", "remold", "--example", "contestant"]
+        products = ["--workspace", "--lib", "--bin", "remold", "--example", "contestant"]
         if not self.prebuilt:
             paths: list[str | Path] = [
                 "--manifest-path",
@@ -86,6 +86,17 @@ class Remold:
         if language not in self.languages:
             raise Unavailable(f"this build of remold lacks the language {language}")
         return language
+
+    def c_contestant(self, spec: Path, folder: Path) -> Path:
+        """Links the static library, and the spec as `remold build` compiles it."""
+        library, program = self.folder / "libremold_c.a", folder / "contestant"
+        if not library.exists():
+            raise Unavailable(f"{library} is absent")
+        build(self.command, "build", spec, "-o", folder / "timed.o")
+        flags = ["-O2", "-Wall", "-Wextra", "-pthread", f"-I{CHECKOUT}/bindings/c/include", f"-I{folder}"]
+        inputs = [SOURCES / "remold.c", folder / "timed.o", library]
+        build(tool("cc"), *flags, *inputs, "-lm", "-ldl", "-o", program)
+        return program
 
     def require_command(self, name: str) -> None:
         if subprocess.run([self.command, name, "--help"], capture_output=True).returncode != 0:

@@ -95,6 +95,16 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
         ["Steps", "Fused MB/s", "Separate MB/s", "Ratio", "Spread"],
         (["JOLT, JMESPath, Double Braces", *versus(race, "separate")] for _, race in races(Kind.FUSION)),
     )
+    yield table(
+        "Embedded, one call for each record",
+        ["Workload", "Against", "Rust API MB/s", "Other MB/s", "Ratio", "Spread"],
+        (
+            [name, other, *versus(race, other)]
+            for name, race in races(Kind.EMBEDDING)
+            for other in list(race)[1:]
+        ),
+        text_columns=2,
+    )
     columns = [
         name for name in ("compact", "spaced", *KERNELS) if any(name in race for race in results.values())
     ]

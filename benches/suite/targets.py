@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 from .race import Result
 from .workloads import (
+    AHEAD_OF_TIME,
     DUCKDB,
+    EMBEDDED,
+    FROM_C,
     JMESPATH,
+    JMESPATH_ON_VALUE,
     JOLT,
     JSLT,
     OWN_SPECS,
@@ -110,6 +114,13 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
     yield verdict(
         "Three steps fused, against separately", ["fusion"], lambda race: speedup(race, "separate"), min, 2.5
     )
+
+    calls, values = ([f"embedding {way} {name}" for name in EMBEDDED] for way in ("call", "value"))
+    yield against(SONIC, calls[0], 2)
+    subject = f"{JMESPATH_ON_VALUE}: the lowest of {len(values)} workloads"
+    yield verdict(subject, values, lambda race: speedup(race, JMESPATH_ON_VALUE), min, 3)
+    for way in (FROM_C, AHEAD_OF_TIME):
+        yield verdict(f"{way}: lowest share of the rate from Rust", calls, share(way, "run"), min, 90, "%")
 
     scanned = named(Kind.SCANNER)
     with_avx512 = [name for name in scanned if "avx512" in results.get(name, {})]

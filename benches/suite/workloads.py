@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -39,8 +40,13 @@ OWN_SPECS = sorted(path.name.removesuffix(".json") for path in SPECS.glob("*-*.*
 BY_HAND = {
     "orders-reshape.jolt": [SONIC, SIMDJSON],
     "posts-select.jmespath": [SONIC],
+    "events-select.jmespath": [SONIC],
     "orders-invoice.braces": [SONIC],
 }
+#: Records of about 200 bytes, 1 kB and 4 kB.
+EMBEDDED = ["events-select.jmespath", "orders-reshape.jmespath", "posts-select.jmespath"]
+FROM_C, AHEAD_OF_TIME = "remold from C", "remold from C, ahead of time"
+JMESPATH_ON_VALUE = "jmespath crate on a Value"
 JQ_FILTERS = {
     "orders-reshape.jolt": """{id: .orderId, created: .createdAt,
         buyer: {email: .customer.email, city: .customer.address.city, country: .customer.address.country},
@@ -81,6 +87,7 @@ class Kind(Enum):
     PROCESS = auto()
     SCANNER = auto()
     FUSION = auto()
+    EMBEDDING = auto()
     GROWTH = auto()
     COMPILE = auto()
     MEMORY = auto()
@@ -115,6 +122,9 @@ class Suite:
         for name in ("orders-reshape.jolt", "posts-select.jolt", "shipments-label.jolt"):
             yield Workload(Kind.SCANNER, f"scanner {name}", partial(self.scanner, name))
         yield Workload(Kind.FUSION, "fusion", self.fusion)
+        for name in EMBEDDED:
+            yield Workload(Kind.EMBEDDING, f"embedding call {name}", partial(self.calls, name))
+            yield Workload(Kind.EMBEDDING, f"embedding value {name}", partial(self.values, name))
         for make, count in GROWTH:
             count = round(count * self.scale.size)
             yield Workload(
@@ -202,6 +212,24 @@ class Suite:
             self.ours("separate", input, *steps, mode="separate"),
         )
         return race_residents([fused, separate], self.scale)
+
+    def calls(self, name: str) -> list[Result]:
+        spec, input = spec_file(name), self.input(name)
+        by_hand = [peer for peer in self.peers(name, input, spec) if peer.name == SONIC]
+        with tempfile.TemporaryDirectory() as folder:
+            program = [self.remold.c_contestant(spec, Path(folder))]
+            from_c = Resident(FROM_C, program, input, [self.remold.language_of(spec), spec])
+            ours = [
+                self.ours("run", input, spec, mode="call"),
+                from_c,
+                Resident(AHEAD_OF_TIME, program, input, []),
+            ]
+            return race_residents([*ours, *by_hand], self.scale)
+
+    def values(self, name: str) -> list[Result]:
+        spec, input = spec_file(name), self.input(name)
+        theirs = Resident(JMESPATH_ON_VALUE, [builds.rust()], input, ["jmespath-value", spec])
+        return race_residents([self.ours("run_value", input, spec, mode="value"), theirs], self.scale)
 
     def growth(self, make: Callable[[int], object], count: int) -> list[Result]:
         spec = SPECS / f"growth/{make.__name__}.jolt.json"

@@ -193,3 +193,20 @@ pub fn invoice<'a, A: Address<'a>>(record: &'a [u8], out: &mut Vec<u8>) -> Outco
     };
     Ok(sonic_rs::to_writer(out, &invoice)?)
 }
+
+pub fn event<'a, S: Copied<'a>, Id: Copied<'a>, Time: Copied<'a>>(
+    record: &'a [u8],
+    out: &mut Vec<u8>,
+) -> Outcome {
+    #[derive(Deserialize, Serialize)]
+    struct Event<S, Id, Time> {
+        id: Id,
+        #[serde(rename(deserialize = "type"))]
+        kind: S,
+        #[serde(rename(deserialize = "userId"))]
+        user: S,
+        #[serde(rename(deserialize = "latencyMs"))]
+        latency: Time,
+    }
+    Ok(sonic_rs::to_writer(out, &sonic_rs::from_slice::<Event<S, Id, Time>>(record)?)?)
+}

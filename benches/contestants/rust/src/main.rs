@@ -1,8 +1,8 @@
 //! The `jmespath` crate, and jobs written by hand on sonic-rs.
 //!
 //! ```text
-//! peers INPUT OUTPUT jmespath SPEC
-//! peers INPUT OUTPUT orders-reshape|posts-select|orders-invoice typed|raw
+//! peers INPUT OUTPUT jmespath|jmespath-value SPEC
+//! peers INPUT OUTPUT orders-reshape|posts-select|orders-invoice|events-select typed|raw
 //! ```
 
 mod by_hand;
@@ -11,7 +11,7 @@ mod protocol;
 
 use by_hand::Text;
 use jmespath::{Context, DEFAULT_RUNTIME, Rcvar, Variable};
-use protocol::{Outcome, serve};
+use protocol::{Outcome, serve, serve_values};
 use sonic_rs::LazyValue;
 
 #[global_allocator]
@@ -43,6 +43,12 @@ fn main() -> Outcome {
                 Ok(serde_json::to_writer(out, &*result)?)
             })
         }
+        ("jmespath-value", path) => {
+            let expression = jmespath::compile(&std::fs::read_to_string(path)?)?;
+            serve_values(input, output, |record| Ok(expression.search(record)?))
+        }
+        ("events-select", "typed") => each_record!(by_hand::event::<Text, u64, f64>),
+        ("events-select", "raw") => each_record!(by_hand::event::<LazyValue, LazyValue, LazyValue>),
         ("orders-reshape", "typed") => each_record!(by_hand::reshape::<Text, u32, f64>),
         ("orders-reshape", "raw") => each_record!(by_hand::reshape::<LazyValue, LazyValue, LazyValue>),
         ("posts-select", "typed") => each_record!(by_hand::select::<Text, u64>),
