@@ -32,17 +32,29 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 const SPECS: [(Language, &str); 7] = [
-    (Language::Jolt, r#"[{"operation": "shift", "spec": {"id": "key", "stops": {"*": {"town": "route[&1].at"}}}}]"#),
-    (Language::Jolt, r#"[{"operation": "shift", "spec": {"stops": {"*": {"km": "by.@(1,town)[]"}}, "*": "rest.x_&"}}]"#),
+    (
+        Language::Jolt,
+        r#"[{"operation": "shift", "spec": {"id": "key", "stops": {"*": {"town": "route[&1].at"}}}}]"#,
+    ),
+    (
+        Language::Jolt,
+        r#"[{"operation": "shift", "spec": {"stops": {"*": {"km": "by.@(1,town)[]"}}, "*": "rest.x_&"}}]"#,
+    ),
     (
         Language::Jolt,
         r#"[{"operation": "remove", "spec": {"note": ""}}, {"operation": "default", "spec": {"late": false}},
             {"operation": "modify-overwrite-beta", "spec": {"stops": {"*": {"town": "=toUpper", "id": "=concat(@(3,id),'/',@(1,km))"}}}},
             {"operation": "sort"}]"#,
     ),
-    (Language::JmesPath, "{far: stops[?km > `2`].town, last: max_by(stops, &km), all: join(',', sort(stops[*].town))}"),
+    (
+        Language::JmesPath,
+        "{far: stops[?km > `2`].town, last: max_by(stops, &km), all: join(',', sort(stops[*].town))}",
+    ),
     (Language::JmesPath, "[sum(stops[].km), to_string(@), sort_by(stops, &town)[0], note]"),
-    (Language::Braces, r#"{"on": {{ FORMATDATE(message.day, "yyyy-MM-dd", "dd/MM/yy") }}, "n": "{{ UPPERCASE(message.note) }}!"}"#),
+    (
+        Language::Braces,
+        r#"{"on": {{ FORMATDATE(message.day, "yyyy-MM-dd", "dd/MM/yy") }}, "n": "{{ UPPERCASE(message.note) }}!"}"#,
+    ),
     (Language::Jslt, r#"{"towns": [for (.stops) lowercase(.town) if (.km > 1)], * - note: .}"#),
 ];
 

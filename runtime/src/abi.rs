@@ -31,7 +31,7 @@ pub mod offset {
 
     /// Offsets into a token of the index.
     pub const TOKEN_POSITION: i32 = offset_of!(Token, position) as i32;
-    pub const TOKEN_NEXT: i32 = offset_of!(Token, next) as i32;
+    pub const TOKEN_SKIP: i32 = offset_of!(Token, skip) as i32;
 }
 
 const _: () = assert!(offset_of!(State, heap) == 0 && size_of::<Value>() == 16 && size_of::<Token>() == 8);

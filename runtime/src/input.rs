@@ -98,7 +98,7 @@ impl<'a> Iterator for Entries<'a> {
         (self.cursor < self.closer).then(|| {
             // SAFETY: every token before the closer links to the next of its container.
             let (next, end) = unsafe {
-                let next = (*self.tokens.add(self.place)).next as usize;
+                let next = self.place + 1 + (*self.tokens.add(self.place)).skip as usize;
                 (next, self.text.add((*self.tokens.add(next)).position as usize))
             };
             let entry = Entry { start: self.cursor, end, place: self.place + 1, record: PhantomData };

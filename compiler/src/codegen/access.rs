@@ -19,13 +19,15 @@ impl Emitter<'_, '_> {
     /// The token after `place` in its container, and that token's address in the text.
     pub fn next_token(&mut self, place: Word) -> (Word, Word) {
         let (text, tokens) = (self.load(self.state, offset::TEXT), self.load(self.state, offset::TOKENS));
-        let mut field = |place, field| {
-            let scaled = self.ins().ishl_imm_s(place, 3);
-            let token = self.ins().iadd(tokens, scaled);
-            self.ins().uload32(MEMORY, token, field)
+        let token = |this: &mut Self, place, field| {
+            let scaled = this.ins().ishl_imm_s(place, 3);
+            let token = this.ins().iadd(tokens, scaled);
+            this.ins().uload32(MEMORY, token, field)
         };
-        let next = field(place, offset::TOKEN_NEXT);
-        let position = field(next, offset::TOKEN_POSITION);
+        let skip = token(self, place, offset::TOKEN_SKIP);
+        let last = self.ins().iadd(place, skip);
+        let (position, next) =
+            (token(self, last, 8 + offset::TOKEN_POSITION), self.ins().iadd_imm_s(last, 1));
         (next, self.ins().iadd(text, position))
     }
 

@@ -1,23 +1,34 @@
 //! The few operations on 64 bytes that the scanner is written in, once for each instruction set.
 
+use super::mask::{Group, Words, prefix_xor};
+
 /// Every method requires that the processor has the implementation's instructions.
 pub(super) trait Block: Copy {
+    type Group: Group;
+
     /// Reads 64 bytes.
     unsafe fn load(bytes: *const u8) -> Self;
     unsafe fn equal(self, byte: u8) -> u64;
-    /// The bytes in `low..=high`.
-    unsafe fn between(self, low: u8, high: u8) -> u64;
     /// The ASCII bytes that equal the entry of `table` for their low four bits.
     unsafe fn listed(self, table: &[u8; 16]) -> u64;
-    /// The bytes from 0x80.
-    unsafe fn high(self) -> u64;
+    /// The bytes that have a bit set, by its position.
+    unsafe fn plane(self, bit: usize) -> u64;
     /// Sets bit 5 of each byte, which maps `[` to `{` and `]` to `}`.
     unsafe fn folded(self) -> Self;
+
+    /// Writes the eight planes, `stride` words apart.
+    #[inline(always)]
+    unsafe fn transpose(self, planes: *mut u64, stride: usize) {
+        for bit in 0..8 {
+            // SAFETY: the caller has checked for the instructions, and provides the words.
+            unsafe { planes.add(bit * stride).write(self.plane(bit)) };
+        }
+    }
 
     /// Bit *n* is the parity of bits 0 to *n*.
     #[inline(always)]
     unsafe fn prefix_xor(bits: u64) -> u64 {
-        [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, distance| bits ^ bits << distance)
+        prefix_xor(bits)
     }
 
     /// Copies eight bytes, with those of `keep` moved to the front.
@@ -59,6 +70,8 @@ impl Portable {
 }
 
 impl Block for Portable {
+    type Group = Words;
+
     #[inline(always)]
     unsafe fn load(bytes: *const u8) -> Self {
         // SAFETY: the caller provides 64 bytes.
@@ -71,18 +84,13 @@ impl Block for Portable {
     }
 
     #[inline(always)]
-    unsafe fn between(self, low: u8, high: u8) -> u64 {
-        self.mask(|byte| (low..=high).contains(&byte))
-    }
-
-    #[inline(always)]
     unsafe fn listed(self, table: &[u8; 16]) -> u64 {
         self.mask(|byte| table[usize::from(byte & 15)] == byte)
     }
 
     #[inline(always)]
-    unsafe fn high(self) -> u64 {
-        self.mask(|byte| byte >= 0x80)
+    unsafe fn plane(self, bit: usize) -> u64 {
+        self.mask(|byte| byte >> bit & 1 == 1)
     }
 
     #[inline(always)]
@@ -107,6 +115,7 @@ macro_rules! intrinsics {
 pub(super) mod x86 {
     use std::arch::x86_64::*;
 
+    use super::super::mask::x86::Vector;
     use super::{Block, PACKING_ORDERS};
 
     #[derive(Clone, Copy)]
@@ -124,6 +133,8 @@ pub(super) mod x86 {
     }
 
     impl Block for Avx2 {
+        type Group = Vector;
+
         intrinsics! {
             fn load(bytes: *const u8) -> Self {
                 Self(_mm256_loadu_si256(bytes.cast()), _mm256_loadu_si256(bytes.add(32).cast()))
@@ -132,20 +143,23 @@ pub(super) mod x86 {
                 let byte = _mm256_set1_epi8(byte as i8);
                 Self::mask(_mm256_cmpeq_epi8(self.0, byte), _mm256_cmpeq_epi8(self.1, byte))
             }
-            fn between(self, low: u8, high: u8) -> u64 {
-                // The shift puts the range at the top of the signed bytes.
-                let shift = _mm256_set1_epi8(127u8.wrapping_sub(high) as i8);
-                let below = _mm256_set1_epi8((126 - (high - low)) as i8);
-                let (first, second) = (_mm256_add_epi8(self.0, shift), _mm256_add_epi8(self.1, shift));
-                Self::mask(_mm256_cmpgt_epi8(first, below), _mm256_cmpgt_epi8(second, below))
-            }
             fn listed(self, table: &[u8; 16]) -> u64 {
                 let table = _mm256_broadcastsi128_si256(_mm_loadu_si128(table.as_ptr().cast()));
                 let (first, second) = (_mm256_shuffle_epi8(table, self.0), _mm256_shuffle_epi8(table, self.1));
                 Self::mask(_mm256_cmpeq_epi8(first, self.0), _mm256_cmpeq_epi8(second, self.1))
             }
-            fn high(self) -> u64 {
-                Self::mask(self.0, self.1)
+            fn plane(self, bit: usize) -> u64 {
+                let distance = _mm_cvtsi32_si128(7 - bit as i32);
+                Self::mask(_mm256_sll_epi16(self.0, distance), _mm256_sll_epi16(self.1, distance))
+            }
+            // Storing each half as it comes saves joining them.
+            fn transpose(self, planes: *mut u64, stride: usize) {
+                for (half, mut bytes) in [(0, self.0), (1, self.1)] {
+                    for bit in (0..8).rev() {
+                        planes.add(bit * stride).cast::<i32>().add(half).write_volatile(_mm256_movemask_epi8(bytes));
+                        bytes = _mm256_add_epi8(bytes, bytes);
+                    }
+                }
             }
             fn folded(self) -> Self {
                 let bit = _mm256_set1_epi8(0x20);
@@ -165,6 +179,8 @@ pub(super) mod x86 {
     pub struct Avx512(__m512i);
 
     impl Block for Avx512 {
+        type Group = Vector;
+
         intrinsics! {
             fn load(bytes: *const u8) -> Self {
                 Self(_mm512_loadu_si512(bytes.cast()))
@@ -172,16 +188,12 @@ pub(super) mod x86 {
             fn equal(self, byte: u8) -> u64 {
                 _mm512_cmpeq_epi8_mask(self.0, _mm512_set1_epi8(byte as i8))
             }
-            fn between(self, low: u8, high: u8) -> u64 {
-                let above_low = _mm512_sub_epi8(self.0, _mm512_set1_epi8(low as i8));
-                _mm512_cmple_epu8_mask(above_low, _mm512_set1_epi8((high - low) as i8))
-            }
             fn listed(self, table: &[u8; 16]) -> u64 {
                 let table = _mm512_broadcast_i32x4(_mm_loadu_si128(table.as_ptr().cast()));
                 _mm512_cmpeq_epi8_mask(_mm512_shuffle_epi8(table, self.0), self.0)
             }
-            fn high(self) -> u64 {
-                _mm512_movepi8_mask(self.0)
+            fn plane(self, bit: usize) -> u64 {
+                _mm512_test_epi8_mask(self.0, _mm512_set1_epi8((1u8 << bit) as i8))
             }
             fn folded(self) -> Self {
                 Self(_mm512_or_si512(self.0, _mm512_set1_epi8(0x20)))
@@ -200,7 +212,7 @@ pub(super) mod x86 {
 pub(super) mod arm {
     use std::arch::aarch64::*;
 
-    use super::{Block, PACKING_ORDERS};
+    use super::{Block, PACKING_ORDERS, Words};
 
     #[derive(Clone, Copy)]
     pub struct Neon([uint8x16_t; 4]);
@@ -217,6 +229,8 @@ pub(super) mod arm {
     }
 
     impl Block for Neon {
+        type Group = Words;
+
         intrinsics! {
             fn load(bytes: *const u8) -> Self {
                 Self([0, 16, 32, 48].map(|offset| vld1q_u8(bytes.add(offset))))
@@ -224,15 +238,12 @@ pub(super) mod arm {
             fn equal(self, byte: u8) -> u64 {
                 self.mask(|lanes| vceqq_u8(lanes, vdupq_n_u8(byte)))
             }
-            fn between(self, low: u8, high: u8) -> u64 {
-                self.mask(|lanes| vcleq_u8(vsubq_u8(lanes, vdupq_n_u8(low)), vdupq_n_u8(high - low)))
-            }
             fn listed(self, table: &[u8; 16]) -> u64 {
                 let table = vld1q_u8(table.as_ptr());
                 self.mask(|lanes| vceqq_u8(vqtbl1q_u8(table, vandq_u8(lanes, vdupq_n_u8(15))), lanes))
             }
-            fn high(self) -> u64 {
-                self.between(0x80, 0xFF)
+            fn plane(self, bit: usize) -> u64 {
+                self.mask(|lanes| vtstq_u8(lanes, vdupq_n_u8(1 << bit)))
             }
             fn folded(self) -> Self {
                 Self(self.0.map(|lanes| vorrq_u8(lanes, vdupq_n_u8(0x20))))
@@ -261,18 +272,4 @@ pub(super) const fn table(bytes: &[u8]) -> [u8; 16] {
 #[inline(always)]
 pub(super) fn within(remaining: usize) -> u64 {
     u64::MAX >> (64 - remaining.min(64))
-}
-
-/// Moves each bit to the next byte, across blocks.
-#[inline(always)]
-pub(super) fn after(bits: u64, carry: &mut u64) -> u64 {
-    (bits << 1) + std::mem::replace(carry, bits >> 63)
-}
-
-/// Adds `starts`, a subset of `runs`, across blocks: the first start in a run carries a bit to just past the run.
-#[inline(always)]
-pub(super) fn carry_through(runs: u64, starts: u64, carry: &mut u64) -> u64 {
-    let (sum, overflowed) = runs.carrying_add(starts, *carry != 0);
-    *carry = overflowed.into();
-    sum
 }

@@ -1,67 +1,72 @@
-//! Validates compact text and links its tokens, in passes that have no branch on the data to mispredict.
+//! Validates compact text and lists its tokens, in four passes over each stretch of it:
 //!
-//! The first pass works on masks. It checks what may stand next to what, collects the tokens, and notes for each
-//! whether the text before it was a member (it had a colon) or an element:
+//! 1. Transpose the bytes into bit planes.
+//! 2. Check the [grammar](super::grammar) on those.
+//! 3. Write out the position of each token.
+//! 4. Match the brackets.
 //!
-//! ```text
-//! text          {"a":[1,2],"b":3}
-//! tokens        1....1.1.11.....1
-//! in an object  .....1..........1
-//! in an array   1......1.1.......
-//! ```
-//!
-//! The second follows the nesting, checks those notes against it, and links each token to the next of its container.
-//! Plain decimal numbers are checked on the masks; any other scalar is set aside and checked on its own.
+//! Mispredicted branches would cost more than all of this, so no loop's length depends on one block's contents.
 
 use std::hint::select_unpredictable;
+use std::num::NonZero;
 
 use super::Token;
-use super::block::{Block, after, carry_through, within};
-use super::strings::{Strings, is_escape};
+use super::block::{Block, within};
+use super::escapes::is_escape;
+use super::grammar::Grammar;
+use super::mask::Group;
 use crate::number::is_json_number;
 use crate::{Limits, PADDING, Value};
 
-/// The passes alternate over this many blocks, which keeps their data in the first-level cache.
-const STRETCH_BLOCKS: usize = 128;
+/// Few enough that the passes' data stays in the first-level cache.
+const STRETCH_BLOCKS: usize = 60;
 const STRETCH_BYTES: usize = 64 * STRETCH_BLOCKS;
+/// The token before the root's is a dummy, to take the root's length.
+pub(super) const ROOT_PLACE: usize = 1;
 
 pub(super) struct Index {
     /// Used through its spare capacity.
     pub(super) tokens: Vec<Token>,
     pub(super) has_escaped_keys: bool,
+    /// Whether the last text had more than two tokens a block.
+    is_dense: bool,
     scratch: Box<Scratch>,
 }
 
+/// A word for each block, and a group to spare.
+type Row = [u64; STRETCH_BLOCKS + 4];
+
+#[repr(C, align(64))]
 struct Scratch {
-    /// For each block, the tokens that are wrong in an array, and those that are wrong in an object.
-    misplaced: [[u64; 2]; STRETCH_BLOCKS],
-    /// The start of a block, and places in it where a scalar is not a plain number.
-    unusual: [(usize, u64); STRETCH_BLOCKS + 1],
-    /// For each open container, its latest token and whether it is an object.
-    open: [(u32, u32); Limits::DEPTH + 2],
+    planes: [Row; 8],
+    valid: Row,
+    tokens: Row,
+    brackets: Row,
+    misplaced: [Row; 2],
+    unusual: Row,
+    /// The place of the last token before each block.
+    places: Row,
+    /// The blocks that have brackets, and those that have unusual scalars.
+    with_brackets: [u8; 256],
+    with_unusual: [u8; 256],
+    open: [Open; Limits::DEPTH + 2],
+}
+
+/// A container that has not been closed yet.
+#[derive(Clone, Copy)]
+struct Open {
+    /// Of the token before it.
+    place: u32,
+    /// The word in `misplaced` at the start of the row for its kind.
+    row: u32,
 }
 
 impl Default for Index {
     fn default() -> Self {
-        let scratch = Scratch { misplaced: [[0; 2]; _], unusual: [(0, 0); _], open: [(0, 0); _] };
-        Self { tokens: Vec::new(), has_escaped_keys: false, scratch: Box::new(scratch) }
+        // SAFETY: the scratch is all integers.
+        let scratch = unsafe { Box::new_zeroed().assume_init() };
+        Self { tokens: Vec::new(), has_escaped_keys: false, is_dense: true, scratch }
     }
-}
-
-/// What the last block leaves to the next.
-#[derive(Default)]
-struct Carries {
-    strings: Strings,
-    closing_quote: u64,
-    opener: u64,
-    closer: u64,
-    scalar: u64,
-    minus: u64,
-    dot: u64,
-    leading_zero: u64,
-    member: u64,
-    fraction: u64,
-    escaped_string: u64,
 }
 
 /// Indexes `padded[..length]`, which starts with a bracket, and tells whether it is valid compact JSON.
@@ -71,117 +76,178 @@ struct Carries {
 #[inline(always)]
 pub(super) unsafe fn index<B: Block>(padded: &[u8], length: usize, index: &mut Index) -> bool {
     assert!(padded.len() >= length + PADDING);
-    let Index { tokens, has_escaped_keys, scratch } = index;
+    let Index { tokens, has_escaped_keys, is_dense, scratch } = index;
     *has_escaped_keys = false;
-    let mut carries = Carries::default();
-    let (mut count, mut depth, mut high) = (0, 0, 0);
+    let mut grammar = Grammar::<B::Group>::new();
+    let (mut count, mut depth, mut start) = (ROOT_PLACE, 0, 0);
+    tokens.clear();
 
-    for stretch in (0..length).step_by(STRETCH_BYTES) {
-        // SAFETY: the first `count` tokens have been written.
-        unsafe { tokens.set_len(count) };
-        if count + STRETCH_BYTES >= Value::PLACES || tokens.try_reserve(STRETCH_BYTES + 64).is_err() {
+    while start < length {
+        let (text, bytes) = (&padded[start..], STRETCH_BYTES.min(length - start));
+        if count + bytes >= Value::PLACES || tokens.try_reserve(ROOT_PLACE + bytes + 8).is_err() {
             return false;
         }
-        let (tokens, first_token) = (tokens.as_mut_ptr(), count);
-        let mut unusual_blocks = 0;
-
-        for (start, misplaced) in (stretch..length).step_by(64).zip(&mut scratch.misplaced) {
-            // SAFETY: the block lies within the padded text; a block has at most 64 tokens, and there is room for a
-            // stretch of them; each block adds at most one unusual entry.
-            unsafe {
-                let (block, valid) = (B::load(padded.as_ptr().add(start)), within(length - start));
-                let Some(masks) = check_block(block, valid, &padded[start..], &mut carries, has_escaped_keys)
-                else {
-                    return false;
-                };
-                high |= block.high();
-                *misplaced = masks.misplaced;
-                *scratch.unusual.get_unchecked_mut(unusual_blocks) = (start, masks.unusual);
-                unusual_blocks += usize::from(masks.unusual != 0);
-                write_positions(masks.tokens, start as u32, tokens.add(count));
-                count += masks.tokens.count_ones() as usize;
+        let blocks = bytes.div_ceil(64);
+        // SAFETY: the blocks lie in the padded text and fit the scratch. There is room for a token a byte, and for
+        // the excess of the last group. The tokens up to `count` are written before the length takes them in.
+        unsafe {
+            tokens.as_mut_ptr().write(Token { position: 0, skip: 0 });
+            scratch.transpose::<B>(text, bytes);
+            if !scratch.check(&mut grammar, text, blocks, has_escaped_keys) {
+                return false;
+            }
+            let listed = scratch.list_tokens(tokens.as_mut_ptr(), &mut count, start, blocks, *is_dense);
+            let (bracket_blocks, unusual_blocks) = (usize::from(listed.0), usize::from(listed.1));
+            tokens.set_len(count);
+            let is_valid = |block: &u8| {
+                let places = scratch.unusual[usize::from(*block)];
+                ones(places & !(places << 1))
+                    .all(|at| is_scalar(padded, start + 64 * usize::from(*block) + at, length))
+            };
+            if !scratch.with_unusual[..unusual_blocks].iter().all(is_valid)
+                || !scratch.match_brackets(
+                    &padded[start..length],
+                    tokens.as_mut_ptr(),
+                    bracket_blocks,
+                    &mut depth,
+                )
+            {
+                return false;
             }
         }
-
-        // SAFETY: these tokens were just written, from this stretch of the text.
-        let nests = unsafe { link(padded, tokens, first_token..count, &mut depth, scratch, length) };
-        let scalars_valid =
-            |&(start, places): &(usize, u64)| ones(places).all(|at| is_scalar(padded, start + at, length));
-        if !nests || !scratch.unusual[..unusual_blocks].iter().all(scalars_valid) {
-            return false;
-        }
+        start += bytes;
     }
-    depth == 0 && (high == 0 || simdutf8::basic::from_utf8(&padded[..length]).is_ok())
+    *is_dense = count > length / 32;
+    depth == 0 && (!grammar.doubtful.any() || simdutf8::basic::from_utf8(&padded[..length]).is_ok())
 }
 
-struct Masks {
-    tokens: u64,
-    misplaced: [u64; 2],
-    unusual: u64,
-}
-
-/// `text` starts at the block.
-#[inline(always)]
-unsafe fn check_block<B: Block>(
-    block: B,
-    valid: u64,
-    text: &[u8],
-    carries: &mut Carries,
-    has_escaped_keys: &mut bool,
-) -> Option<Masks> {
-    // SAFETY: the caller has checked for the instructions.
-    unsafe {
-        let (mut quotes, backslashes) = (block.equal(b'"'), block.equal(b'\\') & valid);
-        let inside;
-        if backslashes | carries.strings.escape_carry | carries.escaped_string == 0 {
-            inside = carries.strings.inside::<B>(quotes);
-        } else {
-            let escaped = carries.strings.escaped(backslashes);
-            quotes &= !escaped;
-            inside = carries.strings.inside::<B>(quotes);
-            if !ones(escaped).all(|at| is_escape(&text[at..])) {
-                return None;
-            }
-            let closing_quotes =
-                carry_through(inside, backslashes & inside, &mut carries.escaped_string) & !inside;
-            *has_escaped_keys |= ones(closing_quotes).any(|at| text[at + 1] == b':');
+impl Scratch {
+    #[inline(always)]
+    unsafe fn transpose<B: Block>(&mut self, text: &[u8], bytes: usize) {
+        let last = ((bytes - 1) / 64).min(STRETCH_BLOCKS - 1);
+        for block in 0..last + 1 {
+            // SAFETY: the block lies in the padded text, and each plane has a word for it.
+            unsafe {
+                B::load(text.as_ptr().add(64 * block))
+                    .transpose(self.planes.as_mut_ptr().cast::<u64>().add(block), size_of::<Row>() / 8)
+            };
+            self.valid[block] = !0;
         }
-        let outside = !(inside | quotes) & valid;
-        let mut wrong = block.between(0, 0x1F) & valid;
+        self.valid[last..last + 4].copy_from_slice(&[within(bytes - 64 * last), 0, 0, 0]);
+    }
 
-        let openers = block.folded().equal(b'{') & outside;
-        let (object_closers, array_closers) = (block.equal(b'}') & outside, block.equal(b']') & outside);
-        let (commas, colons) = (block.equal(b',') & outside, block.equal(b':') & outside);
-        let closers = object_closers | array_closers;
-        let tokens = openers | closers | commas;
-        let scalars = outside & !(tokens | colons);
+    #[inline(always)]
+    fn check<G: Group>(
+        &mut self,
+        grammar: &mut Grammar<G>,
+        text: &[u8],
+        blocks: usize,
+        has_escaped_keys: &mut bool,
+    ) -> bool {
+        let mut escapes_are_valid = true;
+        for group in 0..blocks.div_ceil(4).min(STRETCH_BLOCKS / 4) {
+            let load = |row: &Row| G::from_words(row.as_chunks().0[group]);
+            let [a, b, c, d, e, f, g, h] = &self.planes;
+            let planes = [load(a), load(b), load(c), load(d), load(e), load(f), load(g), load(h)];
+            let findings = grammar.check(planes, load(&self.valid), |unusual, closing_quotes| {
+                let text = &text[256 * group..];
+                escapes_are_valid &=
+                    !unusual.any() || all_places(unusual.words(), |at| is_escape(&text[at..]));
+                *has_escaped_keys |= !all_places(closing_quotes.words(), |at| text[at + 1] != b':');
+            });
+            let store = |row: &mut Row, mask: G| row.as_chunks_mut().0[group] = mask.words();
+            store(&mut self.tokens, findings.tokens);
+            store(&mut self.brackets, findings.brackets);
+            store(&mut self.misplaced[0], findings.misplaced[0]);
+            store(&mut self.misplaced[1], findings.misplaced[1]);
+            store(&mut self.unusual, findings.unusual);
+        }
+        escapes_are_valid && !grammar.wrong.any()
+    }
 
-        let after_string = after(quotes & !inside, &mut carries.closing_quote);
-        let after_closer = after(closers, &mut carries.closer);
-        let after_scalar = after(scalars, &mut carries.scalar);
-        let after_value = after_string | after_closer | after_scalar;
-        let empty_closers = closers & after(openers, &mut carries.opener);
-        let scalar_starts = scalars & !after_scalar;
-        wrong |= (quotes & inside | openers | scalar_starts) & after_value & valid;
-        wrong |= (commas | closers ^ empty_closers) & !after_value;
+    /// Returns how many blocks have brackets, and how many have unusual scalars.
+    #[inline(always)]
+    unsafe fn list_tokens(
+        &mut self,
+        tokens: *mut Token,
+        count: &mut usize,
+        start: usize,
+        blocks: usize,
+        is_dense: bool,
+    ) -> (u8, u8) {
+        let (mut with_brackets, mut with_unusual, mut place) = (0u8, 0u8, *count);
+        for block in 0..blocks.min(STRETCH_BLOCKS) {
+            self.with_brackets[usize::from(with_brackets)] = block as u8;
+            with_brackets += u8::from(self.brackets[block] != 0);
+            self.places[block] = place as u64 - 1;
+            self.with_unusual[usize::from(with_unusual)] = block as u8;
+            with_unusual += u8::from(self.unusual[block] != 0);
 
-        // A colon carries a bit to the next token, and a second one on the way stays set.
-        let after_member = carry_through(!tokens, colons, &mut carries.member);
-        wrong |= colons & (!after_string | after_member);
-        let telling = !(after_closer | empty_closers);
-        let misplaced = [telling & after_member | object_closers, telling & !after_member | array_closers];
+            let (mut bits, mut next) = (self.tokens[block], tokens.wrapping_add(place).cast::<u64>());
+            place += bits.count_ones() as usize;
+            // Tokens are written in fours, past the last real one. Each is a position and a skip of zero.
+            let mut write_four = || {
+                for _ in 0..4 {
+                    let position = (start + 64 * block) as u64 + u64::from(bits.trailing_zeros());
+                    // SAFETY: the caller has room. Being volatile keeps the compiler from gathering them in a vector.
+                    unsafe { next.write_volatile(position.to_le()) };
+                    (bits, next) = (bits & bits.wrapping_sub(1), next.wrapping_add(1));
+                }
+                bits != 0
+            };
+            if is_dense {
+                write_four();
+            }
+            while write_four() {}
+        }
+        *count = place;
+        (with_brackets, with_unusual)
+    }
 
-        let (digits, minuses, dots) =
-            (block.between(b'0', b'9'), block.equal(b'-') & scalars, block.equal(b'.') & scalars);
-        let after_minus = after(minuses, &mut carries.minus);
-        wrong |= (after_minus | after(dots, &mut carries.dot)) & !digits;
-        let after_leading_zero =
-            after((scalar_starts | after_minus) & block.equal(b'0'), &mut carries.leading_zero);
-        let unusual = scalars & !(digits | minuses | dots)
-            | minuses & after_scalar
-            | dots & (scalar_starts | carry_through(scalars, dots, &mut carries.fraction))
-            | after_leading_zero & digits;
-        (wrong == 0).then_some(Masks { tokens, misplaced, unusual: unusual & !(unusual << 1) })
+    /// Tells whether the brackets nest and suit their contents, and whether only the last byte closes the record.
+    /// It notes each container's length in the token before it.
+    #[inline(always)]
+    unsafe fn match_brackets(
+        &mut self,
+        text: &[u8],
+        tokens: *mut Token,
+        blocks: usize,
+        depth: &mut usize,
+    ) -> bool {
+        let (mut level, mut wrong, mut entry) = (depth.wrapping_sub(1), 0, 0);
+        let mut block = usize::from(self.with_brackets[0]);
+        let mut bits = self.brackets[block];
+        // SAFETY: the list holds blocks of a stretch, also past its end, and each listed one has a bracket of the
+        // text. The stack stays within the limit, and holds the places of earlier tokens, or zero.
+        unsafe {
+            while entry < blocks {
+                let bit = NonZero::new_unchecked(bits).trailing_zeros() as usize;
+                let earlier = self.tokens.get_unchecked(block) & !(!0 << bit);
+                let before = *self.places.get_unchecked(block) as u32 + earlier.count_ones();
+                let bracket = usize::from(*text.get_unchecked(64 * block + bit));
+                let top = self.open.as_mut_ptr().add(level.wrapping_add(1));
+                wrong |= *self.misplaced.as_ptr().cast::<u64>().add((*top).row as usize + block) >> bit;
+                // An opening bracket does this too, but its container's closer comes later. A closing one pushes
+                // above the new top of the stack.
+                (*tokens.add((*top).place as usize)).skip = before + 1 - (*top).place;
+                *top.add(1) = Open { place: before, row: (bracket / 32 % 2 * size_of::<Row>() / 8) as u32 };
+                // Bit 1 is set in `[` and `{`.
+                level = level.wrapping_add(bracket & 2).wrapping_sub(1);
+                if level >= Limits::DEPTH {
+                    *depth = level.wrapping_add(1);
+                    return wrong & 1 == 0 && *depth == 0 && 64 * block + bit + 1 == text.len();
+                }
+
+                let next_block = usize::from(*self.with_brackets.get_unchecked(entry + 1));
+                bits &= bits - 1;
+                let is_spent = bits == 0;
+                entry += usize::from(is_spent);
+                block = select_unpredictable(is_spent, next_block, block);
+                bits = select_unpredictable(is_spent, *self.brackets.get_unchecked(next_block), bits);
+            }
+        }
+        *depth = level.wrapping_add(1);
+        wrong & 1 == 0
     }
 }
 
@@ -194,64 +260,10 @@ fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Writes whole groups, past the last real token, since an exact loop would mispredict in every block.
 #[inline(always)]
-unsafe fn write_positions(mut bits: u64, start: u32, mut to: *mut Token) {
-    loop {
-        for _ in 0..8 {
-            // SAFETY: the caller has room for 64 tokens.
-            unsafe {
-                (&raw mut (*to).position).write_volatile(start + bits.trailing_zeros());
-                to = to.add(1);
-            }
-            bits &= bits.wrapping_sub(1);
-        }
-        if bits == 0 {
-            return;
-        }
-    }
-}
-
-/// For each token's byte: how it changes the depth, whether it opens a container, and whether that is an object.
-static STEPS: [(i8, u8, u8, u8); 256] = {
-    let mut steps = [(0, 0, 0, 0); 256];
-    (steps[b'[' as usize], steps[b'{' as usize]) = ((1, 1, 0, 0), (1, 1, 1, 0));
-    (steps[b']' as usize], steps[b'}' as usize]) = ((-1, 0, 0, 0), (-1, 0, 0, 0));
-    steps
-};
-
-/// Tells whether the tokens nest properly, and whether only the last byte of the text closes the record.
-#[inline(always)]
-unsafe fn link(
-    text: &[u8],
-    tokens: *mut Token,
-    range: std::ops::Range<usize>,
-    depth: &mut usize,
-    scratch: &mut Scratch,
-    length: usize,
-) -> bool {
-    let (mut level, mut wrong) = (*depth, 0);
-    for place in range {
-        // SAFETY: positions lie in the text, `level` is at most the limit, and `open` holds earlier tokens.
-        unsafe {
-            let position = (*tokens.add(place)).position as usize;
-            let (change, opens, is_object, _) = STEPS[usize::from(*text.get_unchecked(position))];
-            let (latest, in_object) = *scratch.open.get_unchecked(level);
-            wrong |= scratch.misplaced[position / 64 % STRETCH_BLOCKS].get_unchecked(in_object as usize)
-                >> (position % 64);
-            // An opening bracket is linked too, until its container's comma or closer replaces it.
-            (*tokens.add(latest as usize)).next = place as u32;
-            scratch.open.get_unchecked_mut(level + 1).1 = is_object.into();
-            scratch.open.get_unchecked_mut(level + usize::from(opens)).0 = place as u32;
-            level = level.wrapping_add_signed(change.into());
-            if level.wrapping_sub(1) >= Limits::DEPTH {
-                *depth = level;
-                return wrong & 1 == 0 && level == 0 && position + 1 == length;
-            }
-        }
-    }
-    *depth = level;
-    wrong & 1 == 0
+fn all_places(words: [u64; 4], test: impl Fn(usize) -> bool) -> bool {
+    let occupied = (0..4).fold(0, |occupied, block| occupied | u64::from(words[block] != 0) << block);
+    ones(occupied).all(|block| ones(words[block % 4]).all(|at| test(64 * block + at)))
 }
 
 /// Whether the scalar around `at` is a literal or a number.

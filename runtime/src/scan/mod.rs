@@ -9,9 +9,11 @@
 mod block;
 mod compact;
 mod error;
+mod escapes;
+mod grammar;
 mod index;
 mod kernel;
-mod strings;
+mod mask;
 #[cfg(test)]
 mod tests;
 
@@ -21,15 +23,16 @@ pub use error::{SyntaxError, SyntaxErrorKind};
 pub use kernel::Kernel;
 
 use crate::{PADDING, Tag, Value};
-use index::Index;
+use index::{Index, ROOT_PLACE};
 
 /// One of `{ } [ ] ,` outside strings.
 #[derive(Clone, Copy)]
-#[repr(C)]
+#[repr(C, align(8))]
 pub(crate) struct Token {
     pub(crate) position: u32,
-    /// For an opening bracket or a comma: the next comma of the same container, or else its closing bracket.
-    pub(crate) next: u32,
+    /// The number of tokens in the value that follows: none, unless it is a container. Past them is the next comma
+    /// of this token's container, or its closing bracket.
+    pub(crate) skip: u32,
 }
 
 pub struct Scanner {
@@ -126,6 +129,8 @@ impl<'a> Scanned<'a> {
     #[inline]
     pub(crate) unsafe fn root_in<'v>(&self, text: *const u8) -> Value<'v> {
         // SAFETY: the text is one valid value, and the first token opens it if it is a container.
-        unsafe { Value::pointing(Tag::BY_FIRST_BYTE[usize::from(self.text[0])], text, self.text.len(), 0) }
+        unsafe {
+            Value::pointing(Tag::BY_FIRST_BYTE[usize::from(self.text[0])], text, self.text.len(), ROOT_PLACE)
+        }
     }
 }
