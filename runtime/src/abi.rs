@@ -26,6 +26,7 @@ pub mod offset {
     pub const TAG_BY_FIRST_BYTE: i32 = offset_of!(State, heap.tag_by_first_byte) as i32;
     pub const OUTPUT_CURSOR: i32 = offset_of!(State, writer.cursor) as i32;
     pub const OUTPUT_END: i32 = offset_of!(State, writer.end) as i32;
+    pub const TABLE: i32 = offset_of!(State, table) as i32;
     pub const INPUT: i32 = offset_of!(State, input) as i32;
     pub const CONTEXT: i32 = offset_of!(State, context) as i32;
 

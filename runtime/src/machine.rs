@@ -43,6 +43,8 @@ pub struct State {
     pub(crate) input: Value<'static>,
     pub(crate) context: Value<'static>,
     pub(crate) outputs: Vec<u32>,
+    /// Where generated code keeps the address of its table.
+    pub(crate) table: usize,
 }
 
 // SAFETY: the pointers lead into memory that the machine owns, or borrows only while a `Loaded` lives.
@@ -56,6 +58,7 @@ impl Machine {
             input: Value::ABSENT,
             context: Value::ABSENT,
             outputs: Vec::new(),
+            table: 0,
         };
         Self { scanner: Scanner::default(), state: Box::new(state) }
     }
@@ -148,7 +151,7 @@ impl State {
 
     /// The parts that an interpreter works with.
     pub fn split(&mut self) -> Environment<'_> {
-        let Self { heap, writer, input, context, outputs } = self;
+        let Self { heap, writer, input, context, outputs, .. } = self;
         Environment { heap, input: *input, context: *context, writer, outputs }
     }
 }

@@ -15,30 +15,42 @@ pub(super) const BUILT_ARRAY: Kinds = Kinds::of(&[Tag::Array, Tag::DraftArray]);
 /// The capacity of an array after its first append.
 const FIRST_CAPACITY: i64 = 8;
 
+/// Above this, the names of a pick share the code that stores their values.
+const FEW_NAMES: usize = 12;
+
+/// The addresses of the record's text and tokens.
+#[derive(Clone, Copy)]
+pub(super) struct Index {
+    text: Word,
+    tokens: Word,
+}
+
 impl Emitter<'_, '_> {
+    pub fn index(&mut self) -> Index {
+        Index { text: self.field(offset::TEXT), tokens: self.field(offset::TOKENS) }
+    }
+
     /// The token after `place` in its container, and that token's address in the text.
-    pub fn next_token(&mut self, place: Word) -> (Word, Word) {
-        let (text, tokens) = (self.load(self.state, offset::TEXT), self.load(self.state, offset::TOKENS));
+    pub fn next_token(&mut self, index: Index, place: Word) -> (Word, Word) {
         let token = |this: &mut Self, place, field| {
             let scaled = this.ins().ishl_imm_s(place, 3);
-            let token = this.ins().iadd(tokens, scaled);
+            let token = this.ins().iadd(index.tokens, scaled);
             this.ins().uload32(MEMORY, token, field)
         };
         let skip = token(self, place, offset::TOKEN_SKIP);
         let last = self.ins().iadd(place, skip);
-        let (position, next) =
-            (token(self, last, 8 + offset::TOKEN_POSITION), self.ins().iadd_imm_s(last, 1));
-        (next, self.ins().iadd(text, position))
+        let position = token(self, last, 8 + offset::TOKEN_POSITION);
+        (self.ins().iadd_imm_s(last, 1), self.ins().iadd(index.text, position))
     }
 
     /// The value that is spelled from `start` to `end`, after the token at `place`.
     pub fn spelled(&mut self, start: Word, end: Word, place: Word) -> Pair {
-        let (state, first_byte) = (self.state, self.ins().uload8(I64, MEMORY, start, 0));
+        let (state, first_byte) = (self.state(), self.ins().uload8(I64, MEMORY, start, 0));
         let entry = self.ins().iadd(state, first_byte);
         let tag = self.ins().uload8(I64, MEMORY, entry, offset::TAG_BY_FIRST_BYTE);
         let length = self.ins().isub(end, start);
-        let (length, place) =
-            (self.ins().ishl_imm_s(length, 32), self.ins().ishl_imm_s(place, i64::from(Tag::BITS)));
+        let length = self.ins().ishl_imm_s(length, 32);
+        let place = self.ins().ishl_imm_s(place, i64::from(Tag::BITS));
         let meta = self.ins().iadd(length, place);
         let meta = self.ins().iadd(meta, tag);
         Pair { payload: start, meta: self.ins().iadd_imm_s(meta, 1 << Tag::BITS) }
@@ -62,7 +74,7 @@ impl Emitter<'_, '_> {
         let repeated = self.operands.get(&object).map_or(0, |(_, depth)| *depth) < self.loop_depth;
         if self.kinds(object).overlaps(Kinds::OBJECT & Kinds::SPELLED) && !repeated {
             self.builder.set_cold_block(other);
-            let (tag, walkable) = (self.tag(source.meta), self.load(self.state, offset::WALKABLE_OBJECT));
+            let (tag, walkable) = (self.tag(source.meta), self.field(offset::WALKABLE_OBJECT));
             let is_walkable = self.ins().icmp(IntCC::Equal, tag, walkable);
             self.go_on_if(is_walkable, other, &[]);
             self.walk_members(source, names, slots, done);
@@ -73,8 +85,8 @@ impl Emitter<'_, '_> {
         self.enter(other);
         let is_object = self.test(object, Kinds::OBJECT);
         self.go_on_if(is_object, done, &[]);
-        let (source, names, frame) = (self.pair(object), self.constant(&Op::positions(names)), self.frame());
-        let slots = self.ins().iadd_imm_s(frame, i64::from(slots));
+        let (source, names, slots) =
+            (self.pair(object), self.constant(&Op::positions(names)), self.slot_address(slots));
         self.call_import(Import::Pick, &[source.payload, source.meta, names.payload, names.meta, slots], 0);
         self.jump(done, &[]);
         self.enter(done);
@@ -82,33 +94,43 @@ impl Emitter<'_, '_> {
 
     /// Visits every member, since the last of a repeated key counts.
     fn walk_members(&mut self, object: Pair, names: &[Name], slots: i32, done: Block) {
-        let (member, found, advance) = (self.block(&[I64; 2]), self.block(&[I64; 2]), self.block(&[]));
-        let (closer, first) = (self.closer(object), self.place(object.meta));
+        let (member, advance) = (self.block(&[I64; 3]), self.block(&[]));
         let length = self.length(object.meta);
         let has_members = self.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, length, 2);
         self.go_on_if(has_members, done, &[]);
-        self.jump(member, &[first, object.payload]);
+        let (index, first) = (self.index(), [self.place(object.meta), object.payload, self.closer(object)]);
+        self.jump(member, &first);
 
-        let [place, separator] = self.enter(member)[..] else { unreachable!() };
-        let (next, end) = self.next_token(place);
-        let key = self.ins().iadd_imm_s(separator, 2);
-        let candidate = |(name, slot): (&Name, i32)| Candidate {
-            bytes: [name.as_bytes(), b"\""].concat(),
-            target: found,
-            arguments: vec![slot.into(), name.len() as i64 + 4],
-        };
+        let [place, separator, closer] = self.enter(member)[..] else { unreachable!() };
+        let (next, end) = self.next_token(index, place);
+        let shared = (names.len() > FEW_NAMES).then(|| self.block(&[I64; 2]));
         let plain = names.iter().zip((slots..).step_by(16)).filter(|(name, _)| is_plain(name));
-        self.dispatch(key, end, &mut plain.map(candidate).collect::<Vec<_>>(), advance);
+        let arms: Vec<_> =
+            plain.map(|(name, slot)| (name, slot, shared.unwrap_or_else(|| self.block(&[])))).collect();
+        // The value follows `,"name":`.
+        let value_offset = |name: &Name| name.len() as i64 + 4;
+        let candidate = |&(name, slot, target): &(&Name, i32, Block)| Candidate {
+            bytes: [name.as_bytes(), b"\""].concat(),
+            target,
+            arguments: shared.map_or(Vec::new(), |_| vec![slot.into(), value_offset(name)]),
+        };
+        let key = self.ins().iadd_imm_s(separator, 2);
+        self.dispatch(key, end, &mut arms.iter().map(candidate).collect::<Vec<_>>(), advance);
 
-        let [slot, value_offset] = self.enter(found)[..] else { unreachable!() };
-        let (start, frame) = (self.ins().iadd(separator, value_offset), self.frame());
-        let (value, address) = (self.spelled(start, end, place), self.ins().iadd(frame, slot));
-        self.store_pair(address, 0, value);
-        self.jump(advance, &[]);
+        for &(name, slot, arm) in arms.iter().take(if shared.is_some() { 1 } else { arms.len() }) {
+            let (slot, value_offset) = match self.enter(arm)[..] {
+                [slot, value_offset] => (slot, value_offset),
+                _ => (self.word(slot.into()), self.word(value_offset(name))),
+            };
+            let (start, frame) = (self.ins().iadd(separator, value_offset), self.frame());
+            let (value, address) = (self.spelled(start, end, place), self.ins().iadd(frame, slot));
+            self.store_pair(address, 0, value);
+            self.jump(advance, &[]);
+        }
 
         self.enter(advance);
         let more = self.ins().icmp(IntCC::NotEqual, end, closer);
-        self.leave_if(more, member, &[next, end]);
+        self.leave_if(more, member, &[next, end, closer]);
         self.jump(done, &[]);
     }
 
@@ -120,7 +142,8 @@ impl Emitter<'_, '_> {
                 let is_spelled = this.test(arguments[0], Kinds::ARRAY & Kinds::SPELLED);
                 this.go_on_if(is_spelled, built, &[]);
                 let (place, start) = (this.place(array.meta), this.ins().iadd_imm_s(array.payload, 1));
-                let end = this.next_token(place).1;
+                let record = this.index();
+                let end = this.next_token(record, place).1;
                 let (mut first, absent) = (this.spelled(start, end, place), this.word(0));
                 let is_empty = this.ins().icmp(IntCC::Equal, start, end);
                 first.meta = this.ins().select(is_empty, absent, first.meta);
@@ -226,12 +249,11 @@ impl Emitter<'_, '_> {
 
     fn allocate(&mut self, values: i64) -> Word {
         let (new_chunk, done) = (self.cold_block(), self.block(&[I64]));
-        let (start, limit) =
-            (self.load(self.state, offset::ARENA_CURSOR), self.load(self.state, offset::ARENA_END));
+        let (start, limit) = (self.field(offset::ARENA_CURSOR), self.field(offset::ARENA_END));
         let end = self.ins().iadd_imm_s(start, 16 * values);
         let fits = self.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
         self.go_on_if(fits, new_chunk, &[]);
-        self.store(self.state, offset::ARENA_CURSOR, end);
+        self.set_field(offset::ARENA_CURSOR, end);
         self.jump(done, &[start]);
         self.enter(new_chunk);
         let bytes = self.word(16 * values);
@@ -263,7 +285,7 @@ impl Emitter<'_, '_> {
         self.enter(gap);
         let (slots, frame, absent) = (self.reserve_slots(results.len()), self.frame(), self.word(0));
         (slots..).step_by(16).take(results.len()).for_each(|slot| self.store(frame, slot + 8, absent));
-        let blank = self.ins().iadd_imm_s(frame, i64::from(slots));
+        let blank = self.slot_address(slots);
         self.jump(done, &[blank]);
         let fields = self.enter(done)[0];
         results

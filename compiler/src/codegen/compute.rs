@@ -98,7 +98,8 @@ impl Emitter<'_, '_> {
         let length = self.ins().isub(length, quotes);
         let mut equal = self.ins().icmp_imm_s(IntCC::Equal, length, text.len() as i64);
         for (chunk, offset) in text.as_bytes().chunks(8).zip([0, 8]) {
-            let matches = self.word_matches(start, offset, chunk);
+            let word = self.load(start, offset);
+            let matches = self.word_matches(word, chunk);
             equal = self.ins().band(equal, matches);
         }
         self.jump(done, &[equal]);

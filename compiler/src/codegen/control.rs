@@ -160,7 +160,8 @@ impl Emitter<'_, '_> {
     fn fetch_entry(&mut self, stride: i64, cursor: Word, place: Word, index: Word) -> [Word; 6] {
         let index = Pair { payload: index, meta: self.word(Tag::Integer as i64) };
         let (key, value, cursor, place) = if stride == 0 {
-            let (next, end) = self.next_token(place);
+            let record = self.index();
+            let (next, end) = self.next_token(record, place);
             (index, self.spelled(cursor, end, place), self.ins().iadd_imm_s(end, 1), next)
         } else {
             let key = if stride == 16 { index } else { self.load_pair(cursor, 0) };
@@ -170,9 +171,9 @@ impl Emitter<'_, '_> {
     }
 
     fn add_to_state(&mut self, field: i32, change: i64) -> Word {
-        let value = self.load(self.state, field);
+        let value = self.field(field);
         let value = self.ins().iadd_imm_s(value, change);
-        self.store(self.state, field, value);
+        self.set_field(field, value);
         value
     }
 
@@ -188,7 +189,7 @@ impl Emitter<'_, '_> {
         let too_deep = self.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, depth, Limits::DEPTH as i64);
         self.fail_if(too_deep);
         let arguments: Vec<_> = arguments.iter().map(|id| self.pair(*id)).collect();
-        let arguments = [self.state, self.table, self.spill(&arguments)];
+        let arguments = [self.spill(&arguments)];
         let callee = self.module.declare_func_in_func(self.shared.functions[function.0], self.builder.func);
         let call = self.ins().call(callee, &arguments);
         let result = Pair::of(self.builder.inst_results(call));

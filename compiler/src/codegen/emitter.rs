@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{FuncId, Module};
 use foldhash::HashMap;
-use remold_runtime::abi::{Import, Link};
+use remold_runtime::abi::{Import, Link, offset};
 use remold_runtime::builtins::Builtin;
 use remold_runtime::{Status, Tag};
 
@@ -34,8 +34,6 @@ pub(super) struct Emitter<'e, 'a> {
     pub shared: &'e mut Shared<'a>,
     pub module: &'e mut dyn Module,
     pub builder: FunctionBuilder<'e>,
-    pub state: Word,
-    pub table: Word,
     /// Each value, with the number of loops around its definition.
     pub operands: HashMap<Id, (Operand, usize)>,
     pub loop_depth: usize,
@@ -70,8 +68,6 @@ impl<'e, 'a> Emitter<'e, 'a> {
             shared,
             module,
             builder,
-            state: parameters[0],
-            table: parameters[1],
             operands: HashMap::default(),
             loop_depth: 0,
             exit,
@@ -81,8 +77,15 @@ impl<'e, 'a> Emitter<'e, 'a> {
             failures: Vec::new(),
             signatures: HashMap::default(),
         };
+        // The state is needed everywhere, so it has a register of its own, which the caller expects back.
+        if position == 0 {
+            let (frame, callers) = (emitter.frame(), emitter.state());
+            emitter.store(frame, 0, callers);
+            emitter.ins().set_pinned_reg(parameters[0]);
+            emitter.set_field(offset::TABLE, parameters[1]);
+        }
         for (index, id) in region.parameters.iter().enumerate() {
-            let pair = emitter.load_pair(parameters[2], 16 * index as i32);
+            let pair = emitter.load_pair(parameters[0], 16 * index as i32);
             emitter.define(*id, Operand::Pair(pair));
         }
         emitter.region(region);
@@ -95,7 +98,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Some(result) => self.pair(result).words().to_vec(),
             None => vec![self.ins().iconst(I32, i64::from(Status::DONE.0))],
         };
-        self.ins().return_(&returned);
+        self.leave(&returned);
         for (block, status) in std::mem::take(&mut self.failures) {
             self.enter(block);
             let status = self.word(status.0.into());
@@ -108,9 +111,32 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Some(_) => vec![status, self.word(Tag::Failed as i64)],
             None => vec![self.ins().ireduce(I32, status)],
         };
-        self.ins().return_(&returned);
+        self.leave(&returned);
         self.builder.seal_all_blocks();
         self.builder.finalize(self.module.target_config());
+    }
+
+    fn leave(&mut self, returned: &[Word]) {
+        if let [_status] = returned {
+            let frame = self.frame();
+            let callers = self.load(frame, 0);
+            self.ins().set_pinned_reg(callers);
+        }
+        self.ins().return_(returned);
+    }
+
+    pub fn state(&mut self) -> Word {
+        self.ins().get_pinned_reg(I64)
+    }
+
+    pub fn field(&mut self, offset: i32) -> Word {
+        let state = self.state();
+        self.load(state, offset)
+    }
+
+    pub fn set_field(&mut self, offset: i32, value: Word) {
+        let state = self.state();
+        self.store(state, offset, value);
     }
 
     pub fn region(&mut self, region: &Region) {
@@ -234,8 +260,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     pub fn frame(&mut self) -> Word {
+        self.slot_address(0)
+    }
+
+    pub fn slot_address(&mut self, slot: i32) -> Word {
         let frame = self.frame;
-        self.ins().stack_addr(I64, frame, 0)
+        self.ins().stack_addr(I64, frame, slot)
     }
 
     /// Lays out `values` for a call, and returns their address.
@@ -259,7 +289,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
             self.builder.import_signature(Signature { params, returns, call_conv: convention })
         });
         let offset = self.shared.links.offset(Link::Import(import));
-        let (address, arguments) = (self.load(self.table, offset), [&[self.state], arguments].concat());
+        let table = self.field(offset::TABLE);
+        let (address, arguments) = (self.load(table, offset), [&[self.state()], arguments].concat());
         let call = self.ins().call_indirect(signature, address, &arguments);
         self.builder.inst_results(call).to_vec()
     }

@@ -59,6 +59,7 @@ pub(super) fn target(large: bool, portable: bool) -> Result<OwnedTargetIsa, Stri
         ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
+        ("enable_pinned_reg", "true"),
         ("unwind_info", "false"),
         ("is_pic", if portable { "true" } else { "false" }),
     ] {

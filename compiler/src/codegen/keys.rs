@@ -23,11 +23,13 @@ impl Emitter<'_, '_> {
     /// Ends the current block. The text at `start` is readable up to `end` and its padding.
     pub fn dispatch(&mut self, start: Word, end: Word, candidates: &mut [Candidate], miss: Block) {
         if candidates.len() <= 3 {
+            let first_word = self.load(start, 0);
             for Candidate { bytes, target, arguments } in &*candidates {
                 let next = self.block(&[]);
                 // Each word is read only once those before it matched, so none lies past the padding.
-                for (index, chunk) in bytes.chunks(8).enumerate() {
-                    let matches = self.word_matches(start, 8 * index as i32, chunk);
+                for (chunk, offset) in bytes.chunks(8).zip((0..).step_by(8)) {
+                    let word = if offset == 0 { first_word } else { self.load(start, offset) };
+                    let matches = self.word_matches(word, chunk);
                     self.go_on_if(matches, next, &[]);
                 }
                 let arguments: Vec<_> = arguments.iter().map(|argument| self.word(*argument)).collect();
@@ -54,10 +56,10 @@ impl Emitter<'_, '_> {
         self.dispatch(start, end, upper, miss);
     }
 
-    /// Whether up to eight `bytes` stand at an offset from `start`.
-    pub fn word_matches(&mut self, start: Word, offset: i32, bytes: &[u8]) -> Word {
-        let width = if bytes.len() <= 4 { I32 } else { I64 };
-        let mut word = self.ins().load(width, MEMORY, start, offset);
+    /// Whether `word` starts with up to eight `bytes`.
+    pub fn word_matches(&mut self, word: Word, bytes: &[u8]) -> Word {
+        let (width, mut word) =
+            if bytes.len() <= 4 { (I32, self.ins().ireduce(I32, word)) } else { (I64, word) };
         // Shifting the excess bytes out is one instruction; masking them needs a wide constant.
         let excess = i64::from(width.bits()) - 8 * bytes.len() as i64;
         if excess > 0 {

@@ -63,7 +63,7 @@ fn generate(
     let word = AbiParam::new(types::I64);
     let (mut entry, mut inner) = (module.make_signature(), module.make_signature());
     (entry.params, entry.returns) = (vec![word; 2], vec![AbiParam::new(types::I32)]);
-    (inner.params, inner.returns) = (vec![word; 3], vec![word; 2]);
+    (inner.params, inner.returns) = (vec![word], vec![word; 2]);
     let signature = |position| if position == 0 { &entry } else { &inner };
     let declare = |position| module.declare_anonymous_function(signature(position)).map_err(Box::new);
     let functions: Vec<_> = (0..program.functions.len()).map(declare).collect::<Result<_, _>>()?;

@@ -58,7 +58,10 @@ impl Emitter<'_, '_> {
             return self.constant(constant);
         }
         match self.operands.get(&id).map(|(operand, _)| *operand) {
-            None => self.load_pair(self.state, if id == Id::INPUT { offset::INPUT } else { offset::CONTEXT }),
+            None => {
+                let state = self.state();
+                self.load_pair(state, if id == Id::INPUT { offset::INPUT } else { offset::CONTEXT })
+            }
             Some(Operand::Pair(pair)) => pair,
             Some(Operand::Slot(slot)) => {
                 let frame = self.frame();
@@ -73,6 +76,18 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Loads no payload, which Cranelift would keep even if unused.
+    pub fn meta(&mut self, id: Id) -> Word {
+        match self.operands.get(&id).map(|(operand, _)| *operand) {
+            Some(Operand::Slot(slot)) => {
+                let frame = self.frame();
+                self.load(frame, slot + 8)
+            }
+            Some(Operand::Field(tuple, offset)) => self.load(tuple, offset + 8),
+            _ => self.pair(id).meta,
+        }
+    }
+
     pub fn constant(&mut self, constant: &Constant) -> Pair {
         let payload = match constant {
             Constant::Absent | Constant::Null | Constant::Boolean(_) => 0,
@@ -80,7 +95,8 @@ impl Emitter<'_, '_> {
             Constant::Float(float) | Constant::Double(float) => float.to_bits() as i64,
             _ => {
                 let offset = self.shared.links.offset(Link::Constant(constant.clone()));
-                return self.load_pair(self.table, offset);
+                let table = self.field(offset::TABLE);
+                return self.load_pair(table, offset);
             }
         };
         Pair { payload: self.word(payload), meta: self.word(constant.tag() as i64) }
@@ -95,7 +111,7 @@ impl Emitter<'_, '_> {
     }
 
     pub fn test(&mut self, id: Id, wanted: Kinds) -> Word {
-        let meta = self.pair(id).meta;
+        let meta = self.meta(id);
         self.test_meta(meta, self.kinds(id), wanted)
     }
 

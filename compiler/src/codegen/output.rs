@@ -48,13 +48,12 @@ impl Emitter<'_, '_> {
             (_, Some(spelled)) => self.length(spelled.meta),
             _ => self.word(0),
         };
-        let (cursor, limit) =
-            (self.load(self.state, offset::OUTPUT_CURSOR), self.load(self.state, offset::OUTPUT_END));
+        let (cursor, limit) = (self.field(offset::OUTPUT_CURSOR), self.field(offset::OUTPUT_END));
         let moved = self.ins().iadd(cursor, length);
         let end = self.ins().iadd_imm_s(moved, (before.len() + after.len()) as i64);
         let fits = self.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
         self.go_on_if(fits, general, &[]);
-        self.store(self.state, offset::OUTPUT_CURSOR, end);
+        self.set_field(offset::OUTPUT_CURSOR, end);
 
         let offset = before.len() as i32;
         self.store_text(cursor, 0, before);
@@ -75,8 +74,7 @@ impl Emitter<'_, '_> {
             return value;
         }
         self.require(&[(id, KEY)], general);
-        let (text, length) =
-            (self.load(self.state, offset::TEXT), self.load(self.state, offset::TEXT_LENGTH));
+        let (text, length) = (self.field(offset::TEXT), self.field(offset::TEXT_LENGTH));
         let position = self.ins().isub(value.payload, text);
         let in_record = self.ins().icmp(IntCC::UnsignedLessThan, position, length);
         self.go_on_if(in_record, general, &[]);
@@ -105,28 +103,38 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Most values take one stride, which the loop's own test then predicts.
+    /// Most values take one stride.
     fn copy(&mut self, from: Word, to: Word, offset: i32, length: Word) {
-        let (stride, start) = (self.block(&[I64]), self.word(0));
-        self.jump(stride, &[start]);
-        let copied = self.enter(stride)[0];
+        const STRIDE: i64 = 48;
+        let stride = |this: &mut Self, from, to| {
+            for part in (0..STRIDE as i32).step_by(16) {
+                let bytes = this.ins().load(I8X16, MEMORY, from, part);
+                this.store(to, offset + part, bytes);
+            }
+        };
+        let (further, done) = (self.block(&[I64]), self.block(&[]));
+        self.builder.set_cold_block(further);
+        stride(self, from, to);
+        let (is_long, copied) =
+            (self.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, length, STRIDE), self.word(STRIDE));
+        self.ins().brif(is_long, further, &[copied.into()], done, &[]);
+
+        let copied = self.enter(further)[0];
         let (from, to) = (self.ins().iadd(from, copied), self.ins().iadd(to, copied));
-        for half in [0, 16, 32] {
-            let bytes = self.ins().load(I8X16, MEMORY, from, half);
-            self.store(to, offset + half, bytes);
-        }
-        let copied = self.ins().iadd_imm_s(copied, 48);
+        stride(self, from, to);
+        let copied = self.ins().iadd_imm_s(copied, STRIDE);
         let more = self.ins().icmp(IntCC::UnsignedLessThan, copied, length);
-        self.leave_if(more, stride, &[copied]);
+        self.ins().brif(more, further, &[copied.into()], done, &[]);
+        self.enter(done);
     }
 
     /// An opening bracket has been printed, so there is a byte to look at.
     pub fn trim_comma(&mut self) {
-        let cursor = self.load(self.state, offset::OUTPUT_CURSOR);
+        let cursor = self.field(offset::OUTPUT_CURSOR);
         let last = self.ins().uload8(I64, MEMORY, cursor, -1);
         let is_comma = self.ins().icmp_imm_s(IntCC::Equal, last, i64::from(b','));
         let back = self.ins().uextend(I64, is_comma);
         let cursor = self.ins().isub(cursor, back);
-        self.store(self.state, offset::OUTPUT_CURSOR, cursor);
+        self.set_field(offset::OUTPUT_CURSOR, cursor);
     }
 }

@@ -21,23 +21,46 @@ pub(super) fn only_value(kinds: Kinds) -> Option<Id> {
 
 /// The leaves that have to be passed for values of these shapes.
 pub(super) fn varying(shapes: &[Shape]) -> Vec<Kinds> {
-    shapes
-        .iter()
-        .flat_map(Tree::leaves)
-        .filter(|kinds| only_value(*kinds).is_none())
-        .map(|kinds| kinds & Kinds::ANY)
-        .collect()
+    passed(shapes).filter(|kinds| only_value(*kinds).is_none()).map(|kinds| kinds & Kinds::ANY).collect()
 }
 
-/// The reverse of [`Fuser::flatten`].
-pub(super) fn assemble(shapes: &[Shape], leaves: &[Id]) -> Vec<Symbol> {
-    let mut leaves = leaves.iter().copied();
-    let mut next =
-        |kinds| only_value(kinds).or_else(|| leaves.next()).expect("there is a value for each leaf");
-    shapes.iter().map(|shape| shape.map(&mut next)).collect()
+fn passed(shapes: &[Shape]) -> impl Iterator<Item = Kinds> {
+    shapes.iter().flat_map(|shape| shape.passed().leaves())
 }
 
 impl Fuser<'_> {
+    /// The reverse of [`Fuser::flatten`].
+    pub(super) fn assemble(&mut self, shapes: &[Shape], leaves: &[Id]) -> Vec<Symbol> {
+        let mut leaves = leaves.iter().copied();
+        let mut next =
+            |kinds| only_value(kinds).or_else(|| leaves.next()).expect("there is a value for each leaf");
+        shapes.iter().map(|shape| self.reactivated(&shape.passed().map(&mut next))).collect()
+    }
+
+    fn reactivated(&mut self, symbol: &Symbol) -> Symbol {
+        match symbol {
+            Tree::Leaf(_) => symbol.clone(),
+            Tree::Record(record) => {
+                let mut record = record.with_values(|member| self.reactivated(&member.value));
+                if record.grown {
+                    record.active = self.any_present(record.members.iter().map(|member| &member.value));
+                }
+                record.into()
+            }
+            Tree::Rows(rows) => {
+                let open = rows.open.as_ref().map(|(index, row)| (*index, self.reactivated(row)));
+                let mut active = rows.active;
+                if rows.grown {
+                    let has_data = self.ir.is(rows.data, Kinds::PRESENT);
+                    let has_open =
+                        open.as_ref().map_or(Id::FALSE, |(index, row)| self.is_written(*index, row));
+                    active = self.ir.or(has_data, has_open);
+                }
+                Rows { active, open, ..(**rows).clone() }.into()
+            }
+        }
+    }
+
     pub(super) fn shape(&mut self, symbol: &Symbol) -> Shape {
         let mut size = 0;
         let shape = symbol.map(&mut |id| {
@@ -55,7 +78,7 @@ impl Fuser<'_> {
             .zip(shapes)
             .flat_map(|(symbol, shape)| self.conform(symbol, shape).leaves())
             .collect();
-        let kinds = shapes.iter().flat_map(Tree::leaves);
+        let kinds = passed(shapes);
         leaves
             .into_iter()
             .zip(kinds)
@@ -89,6 +112,7 @@ impl Fuser<'_> {
                     members,
                     edits: wanted.edits,
                     is_list: wanted.is_list,
+                    grown: wanted.grown,
                 }
                 .into()
             }
@@ -98,7 +122,7 @@ impl Fuser<'_> {
                     let row = rows.open.take().map_or(Tree::Leaf(Id::ABSENT), |(_, row)| row);
                     (*index, self.conform(&row, shape))
                 });
-                Rows { stage: wanted.stage, ..self.lay_out(rows, &wanted.layout) }.into()
+                Rows { stage: wanted.stage, grown: wanted.grown, ..self.lay_out(rows, &wanted.layout) }.into()
             }
             (_, Tree::Record(_)) => self.conform(&Record::inactive(symbol.unless_container()).into(), shape),
             (_, Tree::Rows(_)) => {
@@ -158,7 +182,8 @@ impl Fuser<'_> {
             self.ir.close(&leaves)
         };
         let regions = cases.into_iter().map(close).collect();
-        assemble(&shapes, &self.ir.choose(op.clone(), subject, regions))
+        let results = self.ir.choose(op.clone(), subject, regions);
+        self.assemble(&shapes, &results)
     }
 
     pub(super) fn if_else(
@@ -194,7 +219,7 @@ impl Fuser<'_> {
                 break;
             }
             let parameters = self.ir.open_loop(source, &varying(&shapes));
-            let (level, carried) = (self.ir.level(), assemble(&shapes, &parameters[2..]));
+            let (level, carried) = (self.ir.level(), self.assemble(&shapes, &parameters[2..]));
             let next = body(self, parameters[0], parameters[1], carried);
             let next: Vec<_> = next.iter().map(|symbol| self.settle(symbol, level, false)).collect();
             let grown: Vec<_> =
@@ -206,7 +231,7 @@ impl Fuser<'_> {
                 (0..results.len())
                     .filter(|at| yields[*at] == parameters[2 + at])
                     .for_each(|at| results[at] = initial[at]);
-                return assemble(&shapes, &results);
+                return self.assemble(&shapes, &results);
             }
             self.ir.close(&[]);
             shapes = grown;
@@ -277,11 +302,13 @@ impl Fuser<'_> {
 
     pub(super) fn map(&mut self, source: &Symbol, body: &Region) -> Symbol {
         if let Some(record) = self.unrollable(source, body) {
-            return record
-                .with_values(|member| {
+            return Record {
+                grown: false,
+                ..record.with_values(|member| {
                     self.visit_member(member, body, &[], &[Tree::Leaf(Id::ABSENT)]).remove(0)
                 })
-                .into();
+            }
+            .into();
         }
         let is_object = self.is(source, Kinds::OBJECT);
         if self.ir.decided(is_object) == Some(false) {
@@ -314,7 +341,9 @@ impl Fuser<'_> {
         };
         match self.repeat_over(source, vec![Rows::empty(Id::TRUE, Id::ABSENT).into()], &mut collect).remove(0)
         {
-            Tree::Rows(rows) => Rows { active, rest, stage: Stage::Filled, ..(*rows).clone() }.into(),
+            Tree::Rows(rows) => {
+                Rows { active, rest, stage: Stage::Filled, grown: false, ..(*rows).clone() }.into()
+            }
             abandoned => abandoned,
         }
     }

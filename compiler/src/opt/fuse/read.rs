@@ -40,7 +40,7 @@ impl Fuser<'_> {
         self.ir.select(active, has_none, otherwise)
     }
 
-    fn any_present<'s>(&mut self, symbols: impl Iterator<Item = &'s Symbol>) -> Id {
+    pub(super) fn any_present<'s>(&mut self, symbols: impl Iterator<Item = &'s Symbol>) -> Id {
         symbols.fold(Id::FALSE, |any, symbol| {
             let present = self.is(symbol, Kinds::PRESENT);
             self.ir.or(any, present)

@@ -30,6 +30,8 @@ pub struct Record<L> {
     pub edits: bool,
     /// It stands for an array of the members, whose names mean nothing.
     pub is_list: bool,
+    /// Only writes made it, so it is active just where it has a member, and `active` need not be passed along.
+    pub grown: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -51,6 +53,8 @@ pub struct Rows<L> {
     /// The row that is being written, and its index. It is not in `data` yet.
     pub open: Option<(Id, Tree<L>)>,
     pub stage: Stage,
+    /// As for a record: it is active just where it has a row.
+    pub grown: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,7 +82,7 @@ impl Record<Id> {
     pub fn of(members: Vec<(Name, Symbol)>, is_list: bool) -> Self {
         let members =
             members.into_iter().map(|(name, value)| Member { name, value, removed: false }).collect();
-        Self { active: Id::TRUE, rest: Id::ABSENT, members, edits: false, is_list }
+        Self { active: Id::TRUE, rest: Id::ABSENT, members, edits: false, is_list, grown: false }
     }
 
     pub fn inactive(rest: Id) -> Self {
@@ -112,6 +116,7 @@ impl Rows<Id> {
             layout: Tree::Leaf(Kinds::NONE),
             open: None,
             stage: Stage::Growing,
+            grown: active == Id::FALSE,
         }
     }
 }
@@ -140,12 +145,29 @@ impl<L: Copy> Tree<L> {
                     removed: old.removed,
                 };
                 let members = record.members.iter().map(member).collect();
-                Record { active, rest, members, edits: record.edits, is_list: record.is_list }.into()
+                Record {
+                    active,
+                    rest,
+                    members,
+                    edits: record.edits,
+                    is_list: record.is_list,
+                    grown: record.grown,
+                }
+                .into()
             }
             Self::Rows(rows) => {
                 let [active, rest, data] = [rows.active, rows.rest, rows.data].map(&mut *change);
                 let open = rows.open.as_ref().map(|(index, row)| (*index, row.map(change)));
-                Rows { active, rest, data, open, layout: rows.layout.clone(), stage: rows.stage }.into()
+                Rows {
+                    active,
+                    rest,
+                    data,
+                    open,
+                    layout: rows.layout.clone(),
+                    stage: rows.stage,
+                    grown: rows.grown,
+                }
+                .into()
             }
         }
     }
@@ -158,6 +180,23 @@ impl<L: Copy> Tree<L> {
 }
 
 impl Shape {
+    /// The shape as it is passed and stored: without what can be worked out again.
+    pub fn passed(&self) -> Self {
+        let active = |grown, active| if grown { Kinds::NONE } else { active };
+        match self {
+            Self::Leaf(_) => self.clone(),
+            Self::Record(record) => Record {
+                active: active(record.grown, record.active),
+                ..record.with_values(|member| member.value.passed())
+            }
+            .into(),
+            Self::Rows(rows) => {
+                let open = rows.open.as_ref().map(|(index, row)| (*index, row.passed()));
+                Rows { active: active(rows.grown, rows.active), open, ..(**rows).clone() }.into()
+            }
+        }
+    }
+
     /// Whether the value that this stands for may hold a draft.
     pub fn has_drafts(&self) -> bool {
         match self {
@@ -197,6 +236,7 @@ impl Shape {
                 let mut joined = record
                     .with_values(|member| member.value.join(&Self::Leaf(member_of(*kinds, record.is_list))));
                 (joined.active, joined.rest) = (record.active | NEVER, record.rest | *kinds);
+                joined.grown &= !kinds.overlaps(Kinds::OBJECT);
                 Some(joined.into())
             }
             (Self::Leaf(kinds), Self::Rows(rows)) | (Self::Rows(rows), Self::Leaf(kinds))
@@ -247,7 +287,14 @@ impl Record<Kinds> {
             } else {
                 let (active, rest, edits) =
                     (self.active | other.active, self.rest | other.rest, self.edits || other.edits);
-                return Some(Self { active, rest, members, edits, is_list: self.is_list });
+                return Some(Self {
+                    active,
+                    rest,
+                    members,
+                    edits,
+                    is_list: self.is_list,
+                    grown: self.grown && other.grown,
+                });
             });
         }
     }
@@ -268,7 +315,15 @@ impl Rows<Kinds> {
         let (active, rest, stage) =
             (self.active | other.active, self.rest | other.rest, self.stage.max(other.stage));
         let data = if self.data | other.data == Kinds::ABSENT { Kinds::ABSENT } else { DATA };
-        Some(Self { active, rest, data, layout: self.layout.join(&other.layout), open, stage })
+        Some(Self {
+            active,
+            rest,
+            data,
+            layout: self.layout.join(&other.layout),
+            open,
+            stage,
+            grown: self.grown && other.grown,
+        })
     }
 }
 

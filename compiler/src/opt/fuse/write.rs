@@ -1,7 +1,7 @@
 //! Writes to symbolic values. What cannot stay symbolic is built, and written for real.
 
 use super::Fuser;
-use super::control::{assemble, varying};
+use super::control::varying;
 use super::symbolic::{Member, Record, Rows, Shape, Stage, Symbol, Tree, with_gaps};
 use crate::ir::{Comparison, Constant, Id, Kinds, Name, Op, WriteMode};
 
@@ -16,15 +16,32 @@ struct Write<'w> {
     value: &'w Symbol,
     /// Whether it gets this far. If so, the value is present.
     happens: Id,
+    /// The same, taking its indexes as present. A row at an absent index is dropped whole, so it can be filled regardless.
+    but_for_indexes: Id,
+    is_outermost_row: bool,
 }
 
 impl Fuser<'_> {
     pub(super) fn write(&mut self, target: &Symbol, path: &[Id], mode: WriteMode, value: &Symbol) -> Symbol {
-        let happens = path.iter().fold(self.is(value, Kinds::PRESENT), |happens, segment| {
+        let mut write =
+            Write { path, mode, value, happens: Id::TRUE, but_for_indexes: Id::TRUE, is_outermost_row: true };
+        let present = self.is(value, Kinds::PRESENT);
+        write = self.only_if(write, present);
+        for segment in path {
             let usable = self.ir.is(*segment, Kinds::STRING | Kinds::INDEX | Kinds::TRUE);
-            self.ir.and(happens, usable)
-        });
-        self.write_below(target, Write { path, mode, value, happens })
+            let but_for_indexes = write.but_for_indexes;
+            write = self.only_if(write, usable);
+            if self.ir.kinds(*segment).within(Kinds::INDEX | Kinds::ABSENT) {
+                write.but_for_indexes = but_for_indexes;
+            }
+        }
+        self.write_below(target, write)
+    }
+
+    fn only_if<'w>(&mut self, write: Write<'w>, condition: Id) -> Write<'w> {
+        let [happens, but_for_indexes] =
+            [write.happens, write.but_for_indexes].map(|id| self.ir.and(id, condition));
+        Write { happens, but_for_indexes, ..write }
     }
 
     fn write_below(&mut self, target: &Symbol, write: Write<'_>) -> Symbol {
@@ -80,7 +97,9 @@ impl Fuser<'_> {
     /// The target as a record, if the member `name` can be changed in one.
     fn as_record(&mut self, target: &Symbol, name: &Name) -> Option<Record<Id>> {
         let mut record = match target {
-            Tree::Leaf(id) if !self.ir.kinds(*id).overlaps(Kinds::DRAFT) => Record::inactive(*id),
+            Tree::Leaf(id) if !self.ir.kinds(*id).overlaps(Kinds::DRAFT) => {
+                Record { grown: !self.ir.kinds(*id).overlaps(Kinds::OBJECT), ..Record::inactive(*id) }
+            }
             Tree::Record(record) if !record.is_list && record.members.len() < MOST_MEMBERS => {
                 (**record).clone()
             }
@@ -104,20 +123,20 @@ impl Fuser<'_> {
         })
     }
 
-    /// Whether a write gets into a container that is there where `active` holds, and else is `rest`.
-    fn enters(&mut self, happens: Id, active: Id, rest: Id, kinds: Kinds) -> Id {
+    /// The write, if it gets into a container that is there where `active` holds, and else is `rest`.
+    fn entering<'w>(&mut self, write: Write<'w>, active: Id, rest: Id, kinds: Kinds) -> Write<'w> {
         let fits = self.ir.is(rest, kinds);
         let fits = self.ir.or(active, fits);
-        self.ir.and(happens, fits)
+        self.only_if(write, fits)
     }
 
     fn write_member(&mut self, mut record: Record<Id>, name: &Name, write: Write<'_>) -> Record<Id> {
         let position = self.member_position(&mut record, name);
-        let happens = self.enters(write.happens, record.active, record.rest, Kinds::OBJECT | Kinds::NULLISH);
+        let write = self.entering(write, record.active, record.rest, Kinds::OBJECT | Kinds::NULLISH);
         let old = record.members[position].value.clone();
-        self.guard_order(&record, position, happens);
-        record.members[position].value = self.write_below(&old, Write { happens, ..write });
-        record.active = self.ir.or(record.active, happens);
+        self.guard_order(&record, position, write.happens);
+        record.members[position].value = self.write_below(&old, write);
+        record.active = self.ir.or(record.active, write.happens);
         record
     }
 
@@ -166,7 +185,7 @@ impl Fuser<'_> {
         } else {
             record.members.remove(position);
         }
-        Record { active: is_object, ..record }.into()
+        Record { active: is_object, grown: false, ..record }.into()
     }
 
     fn as_rows(&mut self, target: &Symbol, latest: Stage) -> Option<Rows<Id>> {
@@ -180,16 +199,23 @@ impl Fuser<'_> {
     }
 
     fn write_row(&mut self, mut rows: Rows<Id>, segment: Id, write: Write<'_>) -> Rows<Id> {
-        let happens = self.enters(write.happens, rows.active, rows.rest, Kinds::NULLISH);
+        let write = self.entering(write, rows.active, rows.rest, Kinds::NULLISH);
+        let is_only_index =
+            segment != Id::APPEND && write.path.iter().all(|id| self.ir.constant_of(*id).is_some());
+        let happens =
+            if is_only_index && write.is_outermost_row { write.but_for_indexes } else { write.happens };
         let old =
             rows.open.take_if(|(index, _)| *index == segment).map_or(Tree::Leaf(Id::ABSENT), |(_, row)| row);
-        let (mut rows, row) = (self.close_row(&rows), self.write_below(&old, Write { happens, ..write }));
+        let (mut rows, row) = (
+            self.close_row(&rows),
+            self.write_below(&old, Write { happens, is_outermost_row: false, ..write }),
+        );
         if segment == Id::APPEND {
             rows = self.store_row(rows, segment, &row);
         } else {
             rows.open = Some((segment, row));
         }
-        Rows { active: self.ir.or(rows.active, happens), ..rows }
+        Rows { active: self.ir.or(rows.active, write.happens), ..rows }
     }
 
     /// Moves the open row into the data.
@@ -198,8 +224,13 @@ impl Fuser<'_> {
         rows.open.iter().fold(closed, |closed, (index, row)| self.store_row(closed, *index, row))
     }
 
+    pub(super) fn is_written(&mut self, segment: Id, row: &Symbol) -> Id {
+        let (has_row, has_place) = (self.is(row, Kinds::PRESENT), self.ir.is(segment, Kinds::PRESENT));
+        self.ir.and(has_row, has_place)
+    }
+
     fn store_row(&mut self, rows: Rows<Id>, segment: Id, row: &Symbol) -> Rows<Id> {
-        let (present, row) = (self.is(row, Kinds::PRESENT), self.settle(row, 0, false));
+        let (present, row) = (self.is_written(segment, row), self.settle(row, 0, false));
         if self.ir.decided(present) == Some(false) {
             return rows;
         }
@@ -236,7 +267,8 @@ impl Fuser<'_> {
             return Tree::Leaf(self.ir.op(Op::Assume(*kinds), &[stored])[0]);
         }
         let layout = std::slice::from_ref(layout);
-        assemble(layout, &self.ir.unpack(stored, &varying(layout))).remove(0)
+        let leaves = self.ir.unpack(stored, &varying(layout));
+        self.assemble(layout, &leaves).remove(0)
     }
 
     /// The same rows in a wider layout, copied unless their tuples can stay as they are.
@@ -263,7 +295,7 @@ impl Fuser<'_> {
 /// Whether a row that was stored for one layout reads the same in the other.
 fn stores_alike(old: &Shape, new: &Shape) -> bool {
     fn outline(shape: &Shape) -> Tree<Option<Id>> {
-        shape.map(&mut super::control::only_value)
+        shape.passed().map(&mut super::control::only_value)
     }
     matches!((old, new), (Tree::Leaf(_), Tree::Leaf(_))) || outline(old) == outline(new)
 }
