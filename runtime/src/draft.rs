@@ -39,9 +39,9 @@ impl<'a> ArrayBuilder<'a> {
     #[inline]
     pub fn with_capacity(heap: &'a Heap, capacity: usize) -> Self {
         let capacity = capacity.min(Value::PLACES - 1);
-        // SAFETY: the array is empty and has this capacity.
         Self {
             heap,
+            // SAFETY: the array is empty and has this capacity.
             draft: unsafe { Value::pointing(Tag::DraftArray, heap.allocate::<Value>(capacity), 0, capacity) },
         }
     }
@@ -57,11 +57,12 @@ impl<'a> ArrayBuilder<'a> {
     }
 
     /// Absent is stored as null.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: Value<'a>) {
         let length = self.draft.length();
-        if length == self.draft.place() && !self.grow() {
-            return;
+        if length == self.draft.place() {
+            let Some(grown) = Self::grown(self.heap, self.draft) else { return };
+            self.draft = grown;
         }
         // SAFETY: there is room for one more, and the builder owns the draft.
         unsafe {
@@ -76,17 +77,23 @@ impl<'a> ArrayBuilder<'a> {
 
     /// At the largest capacity the memory budget is spent too, so the record fails.
     #[cold]
-    fn grow(&mut self) -> bool {
-        let elements = self.heap.elements(self.draft).unwrap_or_default();
-        let possible = elements.len() < Value::PLACES - 1;
-        if possible {
-            *self = Self::copy(self.heap, elements, elements.len().max(8));
-        }
-        possible
+    fn grown(heap: &'a Heap, draft: Value<'a>) -> Option<Value<'a>> {
+        let elements = heap.elements(draft).filter(|elements| elements.len() < Value::PLACES - 1)?;
+        Some(Self::copy(heap, elements, elements.len().max(8)).draft)
     }
 
     pub(crate) fn draft(self) -> Value<'a> {
         self.draft
+    }
+
+    /// The draft with room for just `spare` more. It must be the arena's latest allocation.
+    #[inline]
+    pub(crate) fn shrunk(self, spare: usize) -> Value<'a> {
+        let (start, length) = (self.draft.pointer::<Value>(), self.draft.length());
+        let capacity = self.draft.place().min(length + spare);
+        self.heap.arena.give_back(start.wrapping_add(capacity).cast());
+        // SAFETY: only the capacity changes.
+        unsafe { Value::pointing(Tag::DraftArray, start, length, capacity) }
     }
 
     #[inline]
@@ -172,7 +179,7 @@ impl Heap {
     ///
     /// # Safety
     /// No slice of a draft within `target` may be in use.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn write<'a>(
         &'a self,
         mut target: Value<'a>,
@@ -210,7 +217,7 @@ impl Heap {
     }
 
     /// Null if `slot` holds something other than an object.
-    #[inline]
+    #[inline(always)]
     unsafe fn member_slot<'a>(&'a self, slot: *mut Value<'a>, key: Value<'a>) -> *mut Value<'a> {
         // SAFETY: as for `write`.
         unsafe {
@@ -225,7 +232,7 @@ impl Heap {
     }
 
     /// Null if `slot` holds something other than an array.
-    #[inline]
+    #[inline(always)]
     unsafe fn element_slot<'a>(
         &'a self,
         slot: *mut Value<'a>,
@@ -241,7 +248,10 @@ impl Heap {
             }
             let length = (*slot).length();
             let index = index.map_or(length, |index| index as usize);
-            if index >= length {
+            if index == length && length < (*slot).place() {
+                (*slot).pointer::<Value>().add(index).write(Value::NULL);
+                *slot = (*slot).one_longer();
+            } else if index >= length {
                 if index - length > 64 || index >= Value::PLACES - 1 {
                     self.check_padding(index, length)?;
                 }

@@ -8,7 +8,7 @@ use std::slice;
 
 use crate::object::{Built, SMALL, key_at};
 use crate::scan::Token;
-use crate::text::{bytes_below, first_marked, repeated, same_bytes};
+use crate::wide::{first_of, same_bytes};
 use crate::{ArrayBuilder, Heap, Kinds, Member, Tag, Value};
 
 /// The text of one element, or of one `"key":value`.
@@ -34,12 +34,12 @@ impl<'a> Entry<'a> {
     }
 
     /// For a key without escapes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn member(self) -> Member<'a> {
         // SAFETY: a member starts with a quoted key, so the search ends within the text.
         unsafe {
             let name = self.start.add(1);
-            let length = first_marked(name, usize::MAX, |word| bytes_below(word ^ repeated(b'"'), 1));
+            let length = first_of(name, usize::MAX, [b'"'], 0);
             Member { key: key_at(name, length), value: self.value(length + 3) }
         }
     }
@@ -157,36 +157,45 @@ impl Heap {
     pub(crate) fn expand<'a>(&'a self, container: Value<'a>, spare: usize) -> Value<'a> {
         let mut entries = self.entries(container);
         if container.is(Kinds::ARRAY) {
-            let mut array = ArrayBuilder::with_capacity(self, self.entries(container).count() + spare);
+            // An array has at most half as many elements as bytes, so a short one needs no counting.
+            let bound = container.length() / 2;
+            let count = if bound <= 2 * SMALL { bound } else { self.entries(container).count() };
+            let mut array = ArrayBuilder::with_capacity(self, count + spare);
             entries.for_each(|entry| array.push(entry.value(0)));
-            return array.draft();
+            return array.shrunk(spare);
         }
-        let mut object = Built::with_capacity(self, SMALL);
-        // SAFETY: the draft is new. It is shrunk before anything else is allocated, and a key whose bit is not
-        // yet in `seen` is new to it.
+        let is_plain = container.tag() as u64 == self.walkable_object;
+        let (start, mut length, mut seen) = (self.allocate::<Member>(SMALL), 0, 0u64);
+        // SAFETY: at most `SMALL` members are written, into the latest allocation, and a key whose bit is not yet in
+        // `seen` is new.
         unsafe {
-            if container.tag() as u64 != self.walkable_object {
-                object.shrink(self, 0);
-                entries
-                    .map(|entry| entry.escaped_member(self))
-                    .for_each(|m| *object.slot(self, m.key) = m.value);
-                return object.value();
-            }
-            let mut seen = [0u64; 4];
-            for member in entries.by_ref().take(SMALL).map(Entry::member) {
-                let fingerprint = member.key.place() >> 19;
-                let (word, bit) = (&mut seen[fingerprint / 64], 1 << (fingerprint % 64));
-                if *word & bit == 0 {
-                    object.push(self, member);
-                } else {
-                    *object.slot(self, member.key) = member.value;
+            while is_plain
+                && length < SMALL
+                && let Some(member) = entries.next().map(Entry::member)
+            {
+                let bit = 1 << (member.key.place() >> (32 - Tag::BITS - 6));
+                match (seen & bit != 0)
+                    .then(|| Built::small(start, length, SMALL).position(member.key))
+                    .flatten()
+                {
+                    Some(position) => (*start.add(position)).value = member.value,
+                    None => {
+                        start.add(length).write(member);
+                        length += 1;
+                    }
                 }
-                *word |= bit;
+                seen |= bit;
             }
-            object.shrink(self, spare);
-            entries.map(Entry::member).for_each(|member| *object.slot(self, member.key) = member.value);
+            let capacity = SMALL.min(length + spare);
+            self.arena.give_back(start.add(capacity).cast());
+            let mut object = Built::small(start, length, capacity);
+            for member in
+                entries.map(|entry| if is_plain { entry.member() } else { entry.escaped_member(self) })
+            {
+                *object.slot(self, member.key) = member.value;
+            }
+            object.value()
         }
-        object.value()
     }
 
     #[inline]

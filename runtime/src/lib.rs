@@ -24,6 +24,7 @@ pub mod scan;
 pub mod table;
 mod text;
 mod value;
+mod wide;
 mod writer;
 
 pub use compare::Comparison;

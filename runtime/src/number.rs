@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use crate::wide::{repeated, word_at};
 use crate::{Heap, Tag, Value};
 
 /// A number to compute on. Text without a fraction or an exponent that fits 64 bits is an integer.
@@ -18,29 +19,40 @@ impl Number {
         is_json_number(text.as_bytes()).then(|| Self::parse_valid(text))
     }
 
-    #[inline]
+    #[inline(never)]
     fn parse_valid(text: &str) -> Self {
-        const POWERS: [f64; 15] =
-            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-        let general =
-            || text.parse().map_or_else(|_| Self::Float(text.parse().unwrap_or(0.0)), Self::Integer);
-        let digits = text.strip_prefix('-').unwrap_or(text);
-        // Up to 15 digits and their power of ten are exact doubles, so one division rounds correctly.
-        if digits.len() > 15 {
-            return general();
+        text.parse().map_or_else(|_| Self::Float(text.parse().unwrap_or(0.0)), Self::Integer)
+    }
+
+    /// Reads up to eight digits and a point without a loop, whose length would mispredict.
+    ///
+    /// # Safety
+    /// `text` must be a padded number in JSON's grammar.
+    #[inline(always)]
+    unsafe fn parse_spelled(text: &str) -> Self {
+        const POWERS: [f64; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+        let negative = usize::from(text.starts_with('-'));
+        let length = text.len() - negative;
+        // SAFETY: the word starts within the text. The shift leaves the last digit in the top byte.
+        let word =
+            unsafe { word_at(text.as_ptr().add(negative)) }.wrapping_shl((64 - 8 * length.min(8)) as u32);
+        // Of the bytes of a number, only an exponent's letter has bit 6, and then only the point lacks bit 4.
+        if length > 8 || word & repeated(0x40) != 0 {
+            return Self::parse_valid(text);
         }
-        let (mut mantissa, mut decimals) = (0, 0);
-        for (at, byte) in digits.bytes().enumerate() {
-            match byte {
-                b'0'..=b'9' => mantissa = mantissa * 10 + i64::from(byte - b'0'),
-                b'.' => decimals = digits.len() - at - 1,
-                _ => return general(),
-            }
-        }
-        let sign = if digits.len() < text.len() { -1 } else { 1 };
-        match decimals {
+        let point = word >> 1 & !word & repeated(0x10);
+        let through_point = if point == 0 { 0 } else { (point << 4).wrapping_sub(1) };
+        let digits = (word << 8 & through_point | word & !through_point) & repeated(0x0F);
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+        let (mantissa, sign) =
+            (i64::from(fours as u32) * 10_000 + (fours >> 32) as i64, 1 - 2 * negative as i64);
+        match point {
             0 => Self::Integer(sign * mantissa),
-            _ => Self::Float(sign as f64 * (mantissa as f64 / POWERS[decimals])),
+            // Both are exact doubles, so the one division rounds correctly.
+            _ => {
+                Self::Float(sign as f64 * (mantissa as f64 / POWERS[point.leading_zeros() as usize / 8 % 8]))
+            }
         }
     }
 
@@ -75,7 +87,8 @@ impl Value<'_> {
         match self.tag() {
             Tag::Integer => Some(Number::Integer(payload as i64)),
             Tag::Float | Tag::Double => Some(Number::Float(f64::from_bits(payload))),
-            Tag::SpelledNumber => self.spelling().map(Number::parse_valid),
+            // SAFETY: a spelling is valid and padded.
+            Tag::SpelledNumber => Some(unsafe { Number::parse_spelled(self.text()) }),
             _ => None,
         }
     }
@@ -277,6 +290,18 @@ mod tests {
                     assert_eq!(Number::parse(text.as_str()).map(Number::to_f64), Some(value));
                 }
             }
+        }
+    }
+
+    #[test]
+    fn short_spellings_read_as_long_ones_do() {
+        let (heap, mut random) = (Heap::new(crate::Limits::default()), fastrand::Rng::with_seed(2));
+        for _ in 0..50_000 {
+            let text: String = (0..random.usize(1..11))
+                .map(|_| char::from(b"00123456789..-eE"[random.usize(..16)]))
+                .collect();
+            let spelled = heap.spelled_number(&text).and_then(Value::number);
+            assert_eq!(format!("{spelled:?}"), format!("{:?}", Number::parse(&text)), "{text}");
         }
     }
 

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::{ptr, slice};
 
 use crate::input::Entry;
-use crate::text::{same_bytes, word_at};
+use crate::wide::{same_bytes, word_at};
 use crate::{Heap, Kinds, Tag, Value};
 
 /// The most entries that are searched in order.
@@ -37,7 +37,7 @@ impl<'a> Member<'a> {
 
 /// # Safety
 /// `start` must point at `length` bytes of padded UTF-8 that live for `'a`.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn key_at<'a>(start: *const u8, length: usize) -> Value<'a> {
     // SAFETY: both words lie in the text or its padding.
     unsafe {
@@ -94,7 +94,7 @@ impl<'a> Built<'a> {
         unsafe { slice::from_raw_parts(self.0.pointer(), self.0.length()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(self, key: Value<'_>) -> Option<usize> {
         if self.0.place() <= SMALL {
             return self.members().iter().position(|member| same_key(member.key, key));
@@ -131,38 +131,60 @@ impl<'a> Built<'a> {
         let capacity = members.len() + spare;
         let mut copy =
             Self::with_capacity(heap, if capacity > SMALL { capacity.max(2 * SMALL) } else { capacity });
-        for member in members {
-            // SAFETY: the draft is new, and the keys are distinct.
-            unsafe { copy.push(heap, *member) };
+        // SAFETY: the draft is new and has room, and the keys are distinct.
+        unsafe {
+            if capacity <= SMALL {
+                ptr::copy_nonoverlapping(members.as_ptr(), copy.0.pointer(), members.len());
+                return Self::small(copy.0.pointer(), members.len(), capacity);
+            }
+            members.iter().for_each(|member| copy.push(heap, *member));
         }
         copy
     }
 
     /// # Safety
-    /// This must be a draft with no borrowed members, and must lack the key.
+    /// `start` must have room for `capacity` members, at most [`SMALL`], and hold `length` with distinct keys.
     #[inline]
+    pub(crate) unsafe fn small(start: *mut Member<'a>, length: usize, capacity: usize) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { Value::pointing(Tag::DraftObject, start, length, capacity) })
+    }
+
+    /// # Safety
+    /// This must be a draft with no borrowed members, and must lack the key.
+    #[inline(always)]
     pub(crate) unsafe fn push(&mut self, heap: &'a Heap, member: Member<'a>) {
         let length = self.0.length();
-        if length == self.0.place() {
-            *self = Self::copy(heap, self.members(), length.max(4));
+        if length == self.0.place() || self.0.place() > SMALL {
+            *self = self.ready_for(heap, member.key);
         }
         // SAFETY: there is room for one more, and the caller owns the draft.
         unsafe {
-            if self.0.place() > SMALL
-                && let Err(entry) = self.probe(member.key)
-            {
-                *entry = length as u32 + 1;
-            }
             self.0.pointer::<Member>().add(length).write(member);
             self.0 = self.0.one_longer();
         }
+    }
+
+    /// The draft with room for one more member, and with its key in the table if there is one.
+    #[inline(never)]
+    fn ready_for(self, heap: &'a Heap, key: Value<'a>) -> Self {
+        let length = self.0.length();
+        let ready =
+            if length == self.0.place() { Self::copy(heap, self.members(), length.max(4)) } else { self };
+        if ready.0.place() > SMALL
+            && let Err(entry) = ready.probe(key)
+        {
+            // SAFETY: the entry is in the draft's table.
+            unsafe { *entry = length as u32 + 1 };
+        }
+        ready
     }
 
     /// Where the value of `key` is kept; a new member is absent until the caller fills it.
     ///
     /// # Safety
     /// This must be a draft with no borrowed members.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn slot(&mut self, heap: &'a Heap, key: Value<'a>) -> *mut Value<'a> {
         // SAFETY: the caller's promise; the position is below the length.
         unsafe {
@@ -173,24 +195,11 @@ impl<'a> Built<'a> {
             &raw mut (*self.0.pointer::<Member>().add(position)).value
         }
     }
-
-    /// Returns the unused capacity of a small draft to the arena, but for `spare` members.
-    ///
-    /// # Safety
-    /// The draft must be the arena's latest allocation.
-    #[inline]
-    pub(crate) unsafe fn shrink(&mut self, heap: &'a Heap, spare: usize) {
-        let (start, length) = (self.0.pointer::<Member>(), self.0.length());
-        let capacity = self.0.place().min(length + spare);
-        heap.arena.give_back(start.wrapping_add(capacity).cast());
-        // SAFETY: only the capacity changes.
-        self.0 = unsafe { Value::pointing(Tag::DraftObject, start, length, capacity) };
-    }
 }
 
 impl Heap {
     /// A string as a member's key.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn key<'a>(&'a self, value: Value<'a>) -> Option<Value<'a>> {
         if value.tag() == Tag::Key {
             return Some(value);

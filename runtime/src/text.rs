@@ -1,76 +1,13 @@
 //! Strings: decoding spelled ones on demand, and making new ones.
 
-use std::{ptr, slice};
+use std::slice;
 
+use crate::wide::{copy_padded, first_of};
 use crate::{Fault, Heap, Kinds, Limits, Tag, Value};
 
-/// Eight copies of `byte`.
-pub(crate) const fn repeated(byte: u8) -> u64 {
-    u64::from_ne_bytes([byte; 8])
-}
-
-/// The high bit of each byte of `word` that is below `bound`. Bits above the first may be false positives.
-#[inline]
-pub(crate) fn bytes_below(word: u64, bound: u8) -> u64 {
-    word.wrapping_sub(repeated(bound)) & !word & repeated(0x80)
-}
-
-/// # Safety
-/// Eight bytes at `pointer` must be readable.
-#[inline]
-pub(crate) unsafe fn word_at(pointer: *const u8) -> u64 {
-    // SAFETY: the caller's promise.
-    u64::from_le(unsafe { pointer.cast::<u64>().read_unaligned() })
-}
-
-/// The offset of the first byte that `marks` flags, or at least `length` if there is none.
-///
-/// # Safety
-/// `length` bytes at `start`, and padding after them, must be readable.
-#[inline]
-pub(crate) unsafe fn first_marked(start: *const u8, length: usize, marks: impl Fn(u64) -> u64) -> usize {
-    let mut offset = 0;
-    loop {
-        // SAFETY: at most 16 bytes past `length` are read.
-        let (low, high) =
-            unsafe { (marks(word_at(start.add(offset))), marks(word_at(start.add(offset + 8)))) };
-        offset += (u128::from(high) << 64 | u128::from(low)).trailing_zeros() as usize / 8;
-        if low | high != 0 || offset >= length {
-            return offset;
-        }
-    }
-}
-
-/// # Safety
-/// Both must point at `length` bytes and padding.
-#[inline]
-pub(crate) unsafe fn same_bytes(left: *const u8, right: *const u8, length: usize) -> bool {
-    let mut offset = 0;
-    loop {
-        // SAFETY: the word starts within `length`.
-        let difference = unsafe { word_at(left.add(offset)) ^ word_at(right.add(offset)) };
-        offset += difference.trailing_zeros() as usize / 8;
-        if difference != 0 || offset >= length {
-            return offset >= length;
-        }
-    }
-}
-
-/// Copies in whole 32-byte strides when that beats a call.
-///
-/// # Safety
-/// Both buffers must have `length` bytes, and 32 more that may be read, or overwritten.
-#[inline]
-pub(crate) unsafe fn copy_padded(from: *const u8, to: *mut u8, length: usize) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        if length <= 32 {
-            to.cast::<[u8; 32]>().write(from.cast::<[u8; 32]>().read());
-        } else {
-            ptr::copy_nonoverlapping(from, to, length);
-        }
-    }
-}
+/// The bytes that JSON escapes with one letter, and that letter.
+pub(crate) const SHORT_ESCAPES: [(u8, u8); 7] =
+    [(b'\n', b'n'), (b'"', b'"'), (b'\\', b'\\'), (b'\r', b'r'), (b'\t', b't'), (8, b'b'), (12, b'f')];
 
 impl Heap {
     /// The content of a string.
@@ -81,7 +18,7 @@ impl Heap {
     }
 
     /// A spelled string as a plain one; any other value as it is.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decoded<'a>(&'a self, value: Value<'a>) -> Value<'a> {
         if value.tag() != Tag::SpelledString {
             return value;
@@ -89,48 +26,69 @@ impl Heap {
         let (start, length) = (value.pointer::<u8>().wrapping_add(1), value.length() - 2);
         // SAFETY: this is the padded text between the quotes.
         unsafe {
-            let content = Value::pointing(Tag::String, start, length, 0);
-            let backslash = first_marked(start, length, |word| bytes_below(word ^ repeated(b'\\'), 1));
-            if backslash < length { self.unescape(content.text()) } else { content }
+            if first_of(start, length, [b'\\'], 0) < length {
+                return self.unescape(start, length);
+            }
+            Value::pointing(Tag::String, start, length, 0)
         }
     }
 
-    /// The reverse of [`Heap::decoded`], for a string or key that still stands in the record. Nothing but `decoded`
-    /// and the keys of spelled objects point there, so it is a whole string without escapes.
+    /// Whether a decoded string or a key still stands in the record. Nothing but `decoded` and the keys of spelled
+    /// objects point there, so it is then a whole string, between its quotes and without escapes.
     #[inline]
-    pub(crate) fn respelled<'a>(&'a self, string: Value<'a>) -> Option<Value<'a>> {
-        let start = string.pointer::<u8>();
-        (start.addr().wrapping_sub(self.text.addr()) < self.text_length)
-            // SAFETY: its quotes are around it.
-            .then(|| unsafe { Value::pointing(Tag::SpelledString, start.sub(1), string.length() + 2, 0) })
+    pub(crate) fn is_in_record(&self, string: Value<'_>) -> bool {
+        string.pointer::<u8>().addr().wrapping_sub(self.text.addr()) < self.text_length
     }
 
     /// Half a surrogate pair becomes U+FFFD.
+    ///
+    /// # Safety
+    /// This must be the padded content of a valid JSON string, followed by its closing quote.
     #[inline(never)]
-    fn unescape(&self, mut rest: &str) -> Value<'_> {
-        let unit =
-            |text: &str| text.strip_prefix("\\u").and_then(|hex| u16::from_str_radix(&hex[..4], 16).ok());
-        self.build_string(|out| {
-            while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
-                out.push_str(&rest[..at]);
-                rest = &rest[at..];
-                let (character, length) = match rest.as_bytes()[1] {
-                    b'b' => ('\u{8}', 2),
-                    b'f' => ('\u{c}', 2),
-                    b'n' => ('\n', 2),
-                    b'r' => ('\r', 2),
-                    b't' => ('\t', 2),
-                    b'u' => match char::decode_utf16(unit(rest).into_iter().chain(unit(&rest[6..]))).next() {
-                        Some(Ok(character)) => (character, 6 * character.len_utf16()),
-                        _ => (char::REPLACEMENT_CHARACTER, 6),
-                    },
-                    other => (char::from(other), 2),
-                };
-                out.push(character);
-                rest = &rest[length..];
+    unsafe fn unescape(&self, mut from: *const u8, length: usize) -> Value<'_> {
+        // No escape is shorter than what it stands for.
+        let start = self.allocate::<u8>(length + 32);
+        // SAFETY: each escape is complete, and no more is written than has been read, but for a stride.
+        unsafe {
+            let (end, mut to) = (from.add(length), start);
+            let unit = |escape: *const u8| {
+                let digit = |digit: u8| u32::from(digit & 15) + 9 * u32::from(digit >> 6);
+                escape
+                    .add(2)
+                    .cast::<[u8; 4]>()
+                    .read()
+                    .into_iter()
+                    .fold(0, |unit, next| unit << 4 | digit(next))
+            };
+            while from < end {
+                if *from != b'\\' {
+                    let left = end.offset_from_unsigned(from);
+                    let run = first_of(from, left, [b'\\'], 0).min(left);
+                    copy_padded(from, to, run);
+                    (from, to) = (from.add(run), to.add(run));
+                } else if *from.add(1) != b'u' {
+                    *to = SHORT_ESCAPES
+                        .iter()
+                        .find(|(_, letter)| *letter == *from.add(1))
+                        .map_or(b'/', |(byte, _)| *byte);
+                    (from, to) = (from.add(2), to.add(1));
+                } else {
+                    let mut code = unit(from);
+                    from = from.add(6);
+                    if code >> 10 == 0xD800 >> 10
+                        && from.cast::<[u8; 2]>().read() == *b"\\u"
+                        && unit(from) >> 10 == 0xDC00 >> 10
+                    {
+                        code = 0x10000 + ((code & 0x3FF) << 10 | unit(from) & 0x3FF);
+                        from = from.add(6);
+                    }
+                    let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
+                    to = to.add(character.encode_utf8(slice::from_raw_parts_mut(to, 4)).len());
+                }
             }
-            out.push_str(rest);
-        })
+            self.arena.give_back(to);
+            Value::pointing(Tag::String, start, to.offset_from_unsigned(start), 0)
+        }
     }
 
     /// Copies `text` into the record's memory.

@@ -3,8 +3,9 @@
 use std::{mem, ptr};
 
 use crate::number::FloatText;
-use crate::text::{bytes_below, copy_padded, first_marked, repeated};
-use crate::{Fault, Heap, Json, Kinds, PADDING, Tag, Value};
+use crate::text::SHORT_ESCAPES;
+use crate::wide::{copy_padded, first_of};
+use crate::{Fault, Heap, Kinds, PADDING, Tag, Value};
 
 /// The spare capacity of a byte buffer. [`PADDING`] bytes past `end` may be overwritten as well.
 #[repr(C)]
@@ -76,7 +77,7 @@ impl Writer {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(&mut self, heap: &Heap, text: &str) -> Result<(), Fault> {
         self.reserve(heap, text.len())?;
         // SAFETY: the room was just reserved.
@@ -100,20 +101,17 @@ impl Writer {
     }
 
     /// Copies the text that a spelled value or a string points at.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raw(&mut self, heap: &Heap, value: Value<'_>) -> Result<(), Fault> {
         debug_assert!(value.is(Kinds::SPELLED | Kinds::STRING));
-        self.reserve(heap, value.length())?;
-        // SAFETY: such text is padded, and so is the reserved room.
-        unsafe { copy_padded(value.pointer(), self.cursor, value.length()) };
-        self.cursor = self.cursor.wrapping_add(value.length());
-        Ok(())
+        // SAFETY: such text is padded.
+        unsafe { self.between(heap, "", value.pointer(), value.length(), [""; 2]) }
     }
 
     fn built<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Result<(), Fault> {
         let [payload, _] = value.words();
         match value.tag() {
-            Tag::String | Tag::Key => self.string(heap, value),
+            Tag::String | Tag::Key => self.string(heap, value, ""),
             Tag::Integer => self.text(heap, itoa::Buffer::new().format(payload as i64)),
             Tag::Float | Tag::Double => self.float(heap, value.tag(), f64::from_bits(payload)),
             Tag::True => self.text(heap, "true"),
@@ -132,76 +130,105 @@ impl Writer {
     }
 
     fn container<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Result<(), Fault> {
-        match heap.view(value) {
-            Json::Array(elements) => heap.descend(|| {
+        if let Some(elements) = heap.elements(value) {
+            heap.descend(|| {
                 self.text(heap, "[")?;
-                for element in elements {
-                    self.value(heap, *element)?;
-                    self.text(heap, ",")?;
-                }
+                elements.iter().try_for_each(|element| self.entry(heap, *element))?;
                 self.trim_comma();
                 self.text(heap, "]")
-            }),
-            Json::Object(members) => heap.descend(|| {
+            })
+        } else if let Some(members) = heap.members(value) {
+            heap.descend(|| {
                 self.text(heap, "{")?;
                 for member in members {
-                    self.string(heap, member.key)?;
-                    self.text(heap, ":")?;
-                    self.value(heap, member.value)?;
-                    self.text(heap, ",")?;
+                    self.string(heap, member.key, ":")?;
+                    self.entry(heap, member.value)?;
                 }
                 self.trim_comma();
                 self.text(heap, "}")
-            }),
-            _ => self.text(heap, "null"),
+            })
+        } else {
+            self.text(heap, "null")
         }
+    }
+
+    #[inline(always)]
+    fn entry<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Result<(), Fault> {
+        if value.is(Kinds::SPELLED) {
+            // SAFETY: a spelling is padded.
+            return unsafe { self.between(heap, "", value.pointer(), value.length(), [",", ""]) };
+        }
+        self.built(heap, value)?;
+        self.text(heap, ",")
     }
 
     /// `value` is a decoded string or a key.
-    #[inline]
-    fn string(&mut self, heap: &Heap, value: Value<'_>) -> Result<(), Fault> {
-        if let Some(spelled) = heap.respelled(value) {
-            return self.raw(heap, spelled);
-        }
+    #[inline(always)]
+    fn string(&mut self, heap: &Heap, value: Value<'_>, after: &str) -> Result<(), Fault> {
         let (start, length) = (value.pointer::<u8>(), value.length());
-        let needs_escape = |word| {
-            bytes_below(word, 0x20)
-                | bytes_below(word ^ repeated(b'"'), 1)
-                | bytes_below(word ^ repeated(b'\\'), 1)
-        };
-        // SAFETY: strings are padded, and the room is reserved before it is written.
+        // SAFETY: strings are padded.
         unsafe {
-            if first_marked(start, length, needs_escape) < length {
-                return self.escaped(heap, value.text());
+            if heap.is_in_record(value) || first_to_escape(start, length) >= length {
+                return self.between(heap, "\"", start, length, ["\"", after]);
             }
-            self.reserve(heap, length + 2)?;
-            *self.cursor = b'"';
-            copy_padded(start, self.cursor.add(1), length);
-            *self.cursor.add(length + 1) = b'"';
-            self.cursor = self.cursor.add(length + 2);
         }
-        Ok(())
+        self.escaped(heap, value)?;
+        self.text(heap, after)
     }
 
     #[inline(never)]
-    fn escaped(&mut self, heap: &Heap, text: &str) -> Result<(), Fault> {
-        serde_json::to_writer(Sink(self, heap), text).map_err(|_| heap.out_of_memory())
+    fn escaped(&mut self, heap: &Heap, value: Value<'_>) -> Result<(), Fault> {
+        let (mut start, mut left) = (value.pointer::<u8>().cast_const(), value.length());
+        self.text(heap, "\"")?;
+        // SAFETY: the string is padded, and is cut only around ASCII bytes.
+        unsafe {
+            while let run = first_to_escape(start, left)
+                && run < left
+            {
+                let (byte, digit) = (*start.add(run), |digit: u8| b"0123456789abcdef"[usize::from(digit)]);
+                let escape: &[u8] = match SHORT_ESCAPES.iter().find(|(escaped, _)| *escaped == byte) {
+                    Some((_, letter)) => &[b'\\', *letter],
+                    None => &[b'\\', b'u', b'0', b'0', digit(byte >> 4), digit(byte & 15)],
+                };
+                self.between(heap, "", start, run, [str::from_utf8_unchecked(escape), ""])?;
+                (start, left) = (start.add(run + 1), left - run - 1);
+            }
+            self.between(heap, "", start, left, ["\"", ""])
+        }
+    }
+
+    /// # Safety
+    /// `start` must point at `length` bytes of padded UTF-8.
+    #[inline(always)]
+    unsafe fn between(
+        &mut self,
+        heap: &Heap,
+        before: &str,
+        start: *const u8,
+        length: usize,
+        after: [&str; 2],
+    ) -> Result<(), Fault> {
+        self.reserve(heap, before.len() + length + after[0].len() + after[1].len())?;
+        // SAFETY: the room was just reserved, and is padded.
+        unsafe {
+            let put = |cursor: *mut u8, text: &str| {
+                ptr::copy_nonoverlapping(text.as_ptr(), cursor, text.len());
+                cursor.add(text.len())
+            };
+            let cursor = put(self.cursor, before);
+            copy_padded(start, cursor, length);
+            self.cursor = put(put(cursor.add(length), after[0]), after[1]);
+        }
+        Ok(())
     }
 }
 
-struct Sink<'a>(&'a mut Writer, &'a Heap);
-
-impl std::io::Write for Sink<'_> {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        // SAFETY: serde_json writes whole characters.
-        self.0.text(self.1, unsafe { str::from_utf8_unchecked(bytes) }).map_err(std::io::Error::other)?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
+/// # Safety
+/// `start` must point at `length` bytes and padding.
+#[inline(always)]
+unsafe fn first_to_escape(start: *const u8, length: usize) -> usize {
+    // SAFETY: the caller's promise.
+    unsafe { first_of(start, length, *b"\"\\", 0x20) }
 }
 
 /// `text` as the writer spells it.

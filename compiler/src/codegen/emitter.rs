@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, Function, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot,
     StackSlotData, StackSlotKind, Type, Value as Word,
 };
-use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
+use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_module::{FuncId, Module};
 use foldhash::HashMap;
 use remold_runtime::abi::{Import, Link, offset};
@@ -40,6 +40,8 @@ pub(super) struct Emitter<'e, 'a> {
     /// Takes the status to return.
     pub exit: Block,
     pub site: u32,
+    /// The output's cursor, which the state has only around calls that print. Only the main function prints.
+    pub cursor: Variable,
     /// Values that live in memory, and the arguments of a call.
     frame: StackSlot,
     arguments: StackSlot,
@@ -63,6 +65,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let [frame, arguments] = [16, 16].map(|size| {
             builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 4))
         });
+        let cursor = builder.declare_var(I64);
         let region = &shared.program.functions[position];
         let mut emitter = Self {
             shared,
@@ -72,6 +75,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             loop_depth: 0,
             exit,
             site: 0,
+            cursor,
             frame,
             arguments,
             failures: Vec::new(),
@@ -83,6 +87,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             emitter.store(frame, 0, callers);
             emitter.ins().set_pinned_reg(parameters[0]);
             emitter.set_field(offset::TABLE, parameters[1]);
+            emitter.reload_cursor();
         }
         for (index, id) in region.parameters.iter().enumerate() {
             let pair = emitter.load_pair(parameters[0], 16 * index as i32);
@@ -96,7 +101,10 @@ impl<'e, 'a> Emitter<'e, 'a> {
     fn finish(mut self, result: Option<Id>) {
         let returned = match result {
             Some(result) => self.pair(result).words().to_vec(),
-            None => vec![self.ins().iconst(I32, i64::from(Status::DONE.0))],
+            None => {
+                self.save_cursor();
+                vec![self.ins().iconst(I32, i64::from(Status::DONE.0))]
+            }
         };
         self.leave(&returned);
         for (block, status) in std::mem::take(&mut self.failures) {

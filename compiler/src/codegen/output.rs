@@ -34,10 +34,22 @@ impl Emitter<'_, '_> {
             None => Constant::Array([[&**before, after].concat().as_str().into()].into()),
         };
         let (texts, value) = (self.constant(&texts), self.pair(value.unwrap_or(Id::ABSENT)));
+        self.save_cursor();
         let result = self.call_import(Import::Print, &[texts.words(), value.words()].concat(), 2);
         self.check(Pair::of(&result));
+        self.reload_cursor();
         self.jump(done, &[]);
         self.enter(done);
+    }
+
+    pub fn save_cursor(&mut self) {
+        let cursor = self.builder.use_var(self.cursor);
+        self.set_field(offset::OUTPUT_CURSOR, cursor);
+    }
+
+    pub fn reload_cursor(&mut self) {
+        let cursor = self.field(offset::OUTPUT_CURSOR);
+        self.builder.def_var(self.cursor, cursor);
     }
 
     fn print_inline(&mut self, before: &str, value: Option<Id>, after: &str, general: Block) {
@@ -48,12 +60,12 @@ impl Emitter<'_, '_> {
             (_, Some(spelled)) => self.length(spelled.meta),
             _ => self.word(0),
         };
-        let (cursor, limit) = (self.field(offset::OUTPUT_CURSOR), self.field(offset::OUTPUT_END));
+        let (cursor, limit) = (self.builder.use_var(self.cursor), self.field(offset::OUTPUT_END));
         let moved = self.ins().iadd(cursor, length);
         let end = self.ins().iadd_imm_s(moved, (before.len() + after.len()) as i64);
         let fits = self.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
         self.go_on_if(fits, general, &[]);
-        self.set_field(offset::OUTPUT_CURSOR, end);
+        self.builder.def_var(self.cursor, end);
 
         let offset = before.len() as i32;
         self.store_text(cursor, 0, before);
@@ -130,11 +142,11 @@ impl Emitter<'_, '_> {
 
     /// An opening bracket has been printed, so there is a byte to look at.
     pub fn trim_comma(&mut self) {
-        let cursor = self.field(offset::OUTPUT_CURSOR);
+        let cursor = self.builder.use_var(self.cursor);
         let last = self.ins().uload8(I64, MEMORY, cursor, -1);
         let is_comma = self.ins().icmp_imm_s(IntCC::Equal, last, i64::from(b','));
         let back = self.ins().uextend(I64, is_comma);
         let cursor = self.ins().isub(cursor, back);
-        self.set_field(offset::OUTPUT_CURSOR, cursor);
+        self.builder.def_var(self.cursor, cursor);
     }
 }

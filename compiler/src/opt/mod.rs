@@ -7,6 +7,7 @@ mod demand;
 mod fuse;
 mod merge_picks;
 mod merge_prints;
+mod seals;
 mod simplify;
 #[cfg(test)]
 mod tests;
@@ -24,7 +25,7 @@ pub fn unoptimized(program: &Program) -> Program {
 
 /// Optimized, but assuming nothing: it has no guards.
 pub fn general(program: &Program) -> Program {
-    finish(program, &mut |_, _| {})
+    finish(program.clone(), &mut |_, _| {})
 }
 
 /// Optimized and fused, with the reasons for the containers that it still builds.
@@ -46,13 +47,14 @@ fn fused_showing(program: &Program, observe: &mut Observer<'_>) -> (Program, Vec
     let simple = dead_code::remove(simple);
     let (fused, obstacles) = fuse::fuse(&simple);
     let fused = after("fuse", dead_code::remove(fused.unwrap_or(simple)), observe);
-    let program = finish(&fused, observe);
+    let program = finish(fused, observe);
     let obstacles = fuse::still_in(&program, obstacles);
     (program, obstacles)
 }
 
-fn finish(program: &Program, observe: &mut Observer<'_>) -> Program {
-    let program = simplify::rebuild(program, Builder::simplifying(), true).verified("lowering");
+fn finish(program: Program, observe: &mut Observer<'_>) -> Program {
+    let program =
+        simplify::rebuild(&seals::skip_needless(program), Builder::simplifying(), true).verified("lowering");
     let program = after("dead-code", dead_code::remove(program), observe);
     let program = after("merge-picks", merge_picks::merge(program), observe);
     after("merge-prints", merge_prints::merge(program), observe)

@@ -108,6 +108,7 @@ impl Copier<'_> {
                 output.iter().for_each(|output| _ = self.ir.op(Op::Route(*output), &[]));
                 self.ir.op(Op::Print { before: "".into(), after: "\n".into() }, &arguments)
             }
+            Op::Assume(Kinds::ANY) => arguments,
             Op::Assume(_) => self.ir.op(Op::Assume(self.kinds(&instruction.results)[0]), &arguments),
             Op::Unpack => self.ir.unpack(arguments[0], &self.kinds(&instruction.results)),
             Op::Call(builtin) => vec![self.ir.call(builtin, &arguments)],

@@ -116,7 +116,7 @@ impl fmt::Debug for Builtin {
 }
 
 /// Runs Rust code for generated code, which must never be unwound.
-#[inline]
+#[inline(always)]
 pub(crate) fn enter<'a>(heap: &'a Heap, body: impl FnOnce() -> Result<Value<'a>, Fault>) -> Value<'a> {
     let fault = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(value)) => return value,
@@ -161,7 +161,7 @@ macro_rules! builtins {
                 use $crate::builtins::{Builtin, Documentation, Effect, Outcome};
                 use $crate::{Fault, Heap, Kinds, Value};
 
-                #[inline]
+                #[inline(always)]
                 fn body<'a>(heap: &'a Heap, _arguments: &[Value<'a>]) -> Result<Value<'a>, Fault> {
                     let mut _positions = 0..;
                     let outcome = $function(heap $(, {

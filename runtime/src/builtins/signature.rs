@@ -118,13 +118,25 @@ pub trait Pattern: Any + Send + Sync + Sized {
 
 /// A [`Pattern`] of any type, with its source.
 pub struct Prepared {
-    pub(super) source: Box<str>,
-    pub(super) pattern: Arc<dyn Any + Send + Sync>,
+    source: Box<str>,
+    pattern: Arc<dyn Any + Send + Sync>,
+    /// The pattern's type, to be compared without a virtual call.
+    kind: TypeId,
 }
 
 impl Prepared {
     pub fn new<P: Pattern>(source: &str) -> Result<Self, Fault> {
-        Ok(Self { source: source.into(), pattern: Arc::new(P::prepare(source)?) })
+        Ok(Self::of(source, Arc::new(P::prepare(source)?)))
+    }
+
+    pub(crate) fn of<P: Any + Send + Sync>(source: &str, pattern: Arc<P>) -> Self {
+        Self { source: source.into(), pattern, kind: TypeId::of::<P>() }
+    }
+
+    #[inline]
+    pub(crate) fn get<P: Any>(&self) -> Option<&P> {
+        // SAFETY: the type was just compared.
+        (self.kind == TypeId::of::<P>()).then(|| unsafe { &*Arc::as_ptr(&self.pattern).cast() })
     }
 
     pub(crate) fn has_type_of(&self, other: &Self) -> bool {
@@ -164,18 +176,17 @@ impl<'a, P: Pattern> Parameter<'_, 'a> for PatternRef<'a, P> {
     const REQUIREMENT: Requirement =
         Requirement { prepare: Some(Prepared::new::<P>), ..Requirement::one(Kinds::of(&[Tag::Pattern])) };
 
-    #[inline]
+    #[inline(always)]
     fn take(heap: &'a Heap, arguments: &[Value<'a>], position: usize) -> Result<Self, Fault> {
         let value = argument(arguments, position);
-        if value.tag() == Tag::Pattern {
-            // SAFETY: the program's constants outlive the record.
-            let prepared = unsafe { &*value.pointer::<Prepared>() };
-            return prepared.pattern.downcast_ref().map_or_else(
-                || heap.patterns.get(&prepared.source).map(Self::Computed),
-                |pattern| Ok(Self::Constant(pattern)),
-            );
-        }
-        heap.patterns.get(<&str>::take(heap, arguments, position)?).map(Self::Computed)
+        // SAFETY: the program's constants outlive the record.
+        let prepared = (value.tag() == Tag::Pattern).then(|| unsafe { &*value.pointer::<Prepared>() });
+        let source = match prepared {
+            Some(prepared) if let Some(pattern) = prepared.get() => return Ok(Self::Constant(pattern)),
+            Some(prepared) => &prepared.source,
+            None => <&str>::take(heap, arguments, position)?,
+        };
+        heap.patterns.get(source).map(Self::Computed)
     }
 }
 
@@ -186,10 +197,10 @@ pub(crate) struct PatternCache(RefCell<Vec<Prepared>>);
 impl PatternCache {
     const CAPACITY: usize = 32;
 
+    #[inline(never)]
     fn get<P: Pattern>(&self, source: &str) -> Result<Arc<P>, Fault> {
         let mut cache = self.0.borrow_mut();
-        let is_it =
-            |known: &Prepared| *known.source == *source && (*known.pattern).type_id() == TypeId::of::<P>();
+        let is_it = |known: &Prepared| *known.source == *source && known.kind == TypeId::of::<P>();
         let position = cache.iter().position(is_it);
         if position.is_none() {
             cache.truncate(Self::CAPACITY - 1);

@@ -13,7 +13,7 @@ pub struct Held<'a, T>(pub &'a T);
 
 /// The constant for a [`Held`] parameter. Listings show it as `label`.
 pub fn hold<T: Any + Send + Sync>(label: &str, value: Arc<T>) -> Constant {
-    Constant::Pattern(Arc::new(Prepared { source: label.into(), pattern: value }))
+    Constant::Pattern(Arc::new(Prepared::of(label, value)))
 }
 
 impl<'a, T: Any> Parameter<'_, 'a> for Held<'a, T> {
@@ -25,7 +25,7 @@ impl<'a, T: Any> Parameter<'_, 'a> for Held<'a, T> {
         assert!(value.tag() == Tag::Pattern);
         // SAFETY: the program's constants outlive the record.
         let prepared = unsafe { &*value.pointer::<Prepared>() };
-        Ok(Self(prepared.pattern.downcast_ref().expect("front ends hold the type that a builtin takes")))
+        Ok(Self(prepared.get().expect("front ends hold the type that a builtin takes")))
     }
 }
 

@@ -16,13 +16,19 @@ pub(super) trait Block: Copy {
     /// Sets bit 5 of each byte, which maps `[` to `{` and `]` to `}`.
     unsafe fn folded(self) -> Self;
 
-    /// Writes the eight planes, `stride` words apart.
+    /// The eight bit planes of four blocks.
     #[inline(always)]
-    unsafe fn transpose(self, planes: *mut u64, stride: usize) {
-        for bit in 0..8 {
-            // SAFETY: the caller has checked for the instructions, and provides the words.
-            unsafe { planes.add(bit * stride).write(self.plane(bit)) };
+    unsafe fn transpose(blocks: [*const u8; 4]) -> [[u64; 4]; 8] {
+        let mut planes = [[0; 4]; 8];
+        for (position, block) in blocks.into_iter().enumerate() {
+            // SAFETY: the caller has checked for the instructions, and provides the blocks.
+            let block = unsafe { Self::load(block) };
+            for (bit, plane) in planes.iter_mut().enumerate() {
+                // SAFETY: as above.
+                plane[position] = unsafe { block.plane(bit) };
+            }
         }
+        planes
     }
 
     /// Bit *n* is the parity of bits 0 to *n*.
@@ -122,6 +128,24 @@ pub(super) mod x86 {
     pub struct Avx2(__m256i, __m256i);
 
     impl Avx2 {
+        /// Swaps the high bits of each row with the `low` bits of the row at a distance.
+        #[inline(always)]
+        unsafe fn swap_bits<const DISTANCE: i32>(rows: &mut [__m256i; 8], low: i8) {
+            for first in 0..8 {
+                let second = first | DISTANCE as usize;
+                if first != second {
+                    // SAFETY: the caller has checked for the instructions.
+                    unsafe {
+                        let differing =
+                            _mm256_xor_si256(_mm256_srli_epi64::<DISTANCE>(rows[first]), rows[second]);
+                        let differing = _mm256_and_si256(differing, _mm256_set1_epi8(low));
+                        rows[first] = _mm256_xor_si256(rows[first], _mm256_slli_epi64::<DISTANCE>(differing));
+                        rows[second] = _mm256_xor_si256(rows[second], differing);
+                    }
+                }
+            }
+        }
+
         intrinsics! {
             fn mask(low: __m256i, high: __m256i) -> u64 {
                 let mut mask = u64::from(_mm256_movemask_epi8(low) as u32) | (_mm256_movemask_epi8(high) as u64) << 32;
@@ -152,14 +176,27 @@ pub(super) mod x86 {
                 let distance = _mm_cvtsi32_si128(7 - bit as i32);
                 Self::mask(_mm256_sll_epi16(self.0, distance), _mm256_sll_epi16(self.1, distance))
             }
-            // Storing each half as it comes saves joining them.
-            fn transpose(self, planes: *mut u64, stride: usize) {
-                for (half, mut bytes) in [(0, self.0), (1, self.1)] {
-                    for bit in (0..8).rev() {
-                        planes.add(bit * stride).cast::<i32>().add(half).write_volatile(_mm256_movemask_epi8(bytes));
-                        bytes = _mm256_add_epi8(bytes, bytes);
+            // Gathering 64 masks would take three times as long as moving the bits within the vectors.
+            fn transpose(blocks: [*const u8; 4]) -> [[u64; 4]; 8] {
+                // First, vector `n` gets every eighth byte, from byte `n`.
+                let pairs = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15));
+                let mut rows = [pairs; 8];
+                for (number, row) in rows.iter_mut().enumerate() {
+                    let (low, high) = (blocks[number / 4].add(number % 4 * 16), blocks[2 + number / 4].add(number % 4 * 16));
+                    *row = _mm256_shuffle_epi8(_mm256_loadu2_m128i(high.cast(), low.cast()), pairs);
+                }
+                for _ in 0..3 {
+                    let old = rows;
+                    for number in 0..4 {
+                        rows[2 * number] = _mm256_unpacklo_epi16(old[number], old[number + 4]);
+                        rows[2 * number + 1] = _mm256_unpackhi_epi16(old[number], old[number + 4]);
                     }
                 }
+                // Then bit `k` of vector `n` changes places with bit `n` of vector `k`.
+                Self::swap_bits::<4>(&mut rows, 0x0F);
+                Self::swap_bits::<2>(&mut rows, 0x33);
+                Self::swap_bits::<1>(&mut rows, 0x55);
+                std::mem::transmute::<[__m256i; 8], [[u64; 4]; 8]>(rows)
             }
             fn folded(self) -> Self {
                 let bit = _mm256_set1_epi8(0x20);
@@ -271,5 +308,5 @@ pub(super) const fn table(bytes: &[u8]) -> [u8; 16] {
 /// The bits of a block that lie within the text, when `remaining` bytes are left.
 #[inline(always)]
 pub(super) fn within(remaining: usize) -> u64 {
-    u64::MAX >> (64 - remaining.min(64))
+    !u64::MAX.unbounded_shl(remaining.min(64) as u32)
 }

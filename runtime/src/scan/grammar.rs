@@ -42,6 +42,15 @@ pub(super) struct Grammar<G> {
     pub doubtful: G,
 }
 
+/// A group between the two passes over it.
+#[derive(Clone, Copy)]
+pub(super) struct Text<G> {
+    planes: [G; 8],
+    quotes: G,
+    /// The text but for its strings, each of which leaves its closing quote.
+    outside: G,
+}
+
 pub(super) struct Findings<G> {
     pub tokens: G,
     pub brackets: G,
@@ -105,16 +114,25 @@ impl<G: Group> Grammar<G> {
         }
     }
 
-    /// `on_escapes` gets the unusual escapes, and the closing quotes of the strings that have any escape.
+    /// Checks the characters, and finds the strings. `on_escapes` gets the unusual escapes, and the closing quotes
+    /// of the strings that have any escape.
     #[inline(always)]
-    pub(super) fn check(&mut self, planes: [G; 8], valid: G, on_escapes: impl FnOnce(G, G)) -> Findings<G> {
+    pub(super) fn read(&mut self, planes: [G; 8], valid: G, on_escapes: impl FnOnce(G, G)) -> Text<G> {
         let bytes = Planes(planes);
         self.is_ascii = self.is_ascii && !(planes[7] & valid).any();
         if !self.is_ascii {
             self.check_encoding(bytes, valid);
         }
+        self.wrong = self.wrong | bytes.pair(6, 0) & !planes[5] & valid;
         let (quotes, inside) = self.strings(bytes, valid, on_escapes);
-        let outside = !(inside | quotes) & valid;
+        Text { planes, quotes: quotes & valid, outside: !inside & valid }
+    }
+
+    #[inline(always)]
+    pub(super) fn check(&mut self, text: &Text<G>) -> Findings<G> {
+        let (planes, bytes) = (text.planes, Planes(text.planes));
+        let (opening_quotes, closing_quotes) = (text.quotes & !text.outside, text.quotes & text.outside);
+        let outside = text.outside & !text.quotes;
 
         // `[` and `]` differ from `{` and `}` in bit 5 alone.
         let bracket_row = !planes[7] & planes[6] & planes[4] & outside;
@@ -124,18 +142,16 @@ impl<G: Group> Grammar<G> {
         let tokens = brackets | commas;
         let scalars = outside & !(tokens | colons);
 
-        let after_value = (quotes & !inside | closers | scalars).after(&mut self.value);
+        let after_value = (closing_quotes | closers | scalars).after(&mut self.value);
         let (after_closer, after_scalar) = (closers.after(&mut self.closer), scalars.after(&mut self.scalar));
         let empty_closers = closers & openers.after(&mut self.opener);
         let scalar_starts = scalars & !after_scalar;
         // A colon carries a bit to the next token, and a second one on the way stays set.
         let after_member = (!tokens).carry_through(colons, &mut self.member);
-        let controls = bytes.pair(6, 0) & !planes[5];
-        let wrong = controls
-            | (quotes & inside | openers | scalar_starts) & after_value
+        let wrong = (opening_quotes | openers | scalar_starts) & after_value
             | (commas | colons | closers ^ empty_closers) & !after_value
             | colons & (after_closer | after_scalar | after_member);
-        self.wrong = self.wrong | wrong & valid;
+        self.wrong = self.wrong | wrong;
 
         let telling = tokens & !(after_closer | empty_closers);
         let members = telling & after_member | closers & planes[5];

@@ -8,10 +8,11 @@
 //! Mispredicted branches would cost more than all of this, so no loop's length depends on one block's contents.
 
 use std::hint::select_unpredictable;
+use std::mem::MaybeUninit;
 use std::num::NonZero;
 
 use super::Token;
-use super::block::{Block, within};
+use super::block::Block;
 use super::escapes::is_escape;
 use super::grammar::Grammar;
 use super::mask::Group;
@@ -38,8 +39,6 @@ type Row = [u64; STRETCH_BLOCKS + 4];
 
 #[repr(C, align(64))]
 struct Scratch {
-    planes: [Row; 8],
-    valid: Row,
     tokens: Row,
     brackets: Row,
     misplaced: [Row; 2],
@@ -92,8 +91,7 @@ pub(super) unsafe fn index<B: Block>(padded: &[u8], length: usize, index: &mut I
         // the excess of the last group. The tokens up to `count` are written before the length takes them in.
         unsafe {
             tokens.as_mut_ptr().write(Token { position: 0, skip: 0 });
-            scratch.transpose::<B>(text, bytes);
-            if !scratch.check(&mut grammar, text, blocks, has_escaped_keys) {
+            if !scratch.check::<B>(&mut grammar, text, bytes, has_escaped_keys) {
                 return false;
             }
             let listed = scratch.list_tokens(tokens.as_mut_ptr(), &mut count, start, blocks, *is_dense);
@@ -122,40 +120,41 @@ pub(super) unsafe fn index<B: Block>(padded: &[u8], length: usize, index: &mut I
 }
 
 impl Scratch {
+    /// Finding the strings has a long latency, which the next group's transposition hides.
     #[inline(always)]
-    unsafe fn transpose<B: Block>(&mut self, text: &[u8], bytes: usize) {
-        let last = ((bytes - 1) / 64).min(STRETCH_BLOCKS - 1);
-        for block in 0..last + 1 {
-            // SAFETY: the block lies in the padded text, and each plane has a word for it.
-            unsafe {
-                B::load(text.as_ptr().add(64 * block))
-                    .transpose(self.planes.as_mut_ptr().cast::<u64>().add(block), size_of::<Row>() / 8)
-            };
-            self.valid[block] = !0;
-        }
-        self.valid[last..last + 4].copy_from_slice(&[within(bytes - 64 * last), 0, 0, 0]);
-    }
-
-    #[inline(always)]
-    fn check<G: Group>(
+    unsafe fn check<B: Block>(
         &mut self,
-        grammar: &mut Grammar<G>,
+        grammar: &mut Grammar<B::Group>,
         text: &[u8],
-        blocks: usize,
+        bytes: usize,
         has_escaped_keys: &mut bool,
     ) -> bool {
-        let mut escapes_are_valid = true;
-        for group in 0..blocks.div_ceil(4).min(STRETCH_BLOCKS / 4) {
-            let load = |row: &Row| G::from_words(row.as_chunks().0[group]);
-            let [a, b, c, d, e, f, g, h] = &self.planes;
-            let planes = [load(a), load(b), load(c), load(d), load(e), load(f), load(g), load(h)];
-            let findings = grammar.check(planes, load(&self.valid), |unusual, closing_quotes| {
-                let text = &text[256 * group..];
-                escapes_are_valid &=
-                    !unusual.any() || all_places(unusual.words(), |at| is_escape(&text[at..]));
-                *has_escaped_keys |= !all_places(closing_quotes.words(), |at| text[at + 1] != b':');
-            });
-            let store = |row: &mut Row, mask: G| row.as_chunks_mut().0[group] = mask.words();
+        let (last_block, mut escapes_are_valid) = ((bytes - 1) / 64 * 64, true);
+        let mut groups = [const { MaybeUninit::uninit() }; STRETCH_BLOCKS / 4];
+        let groups = &mut groups[..bytes.div_ceil(256)];
+        for (start, group) in (0..).step_by(256).zip(&mut *groups) {
+            // The last block stands in for those past the end.
+            let block = |offset: usize| text.as_ptr().wrapping_add(last_block.min(start + offset));
+            // SAFETY: the blocks lie in the padded text.
+            let [a, b, c, d, e, f, g, h] =
+                unsafe { B::transpose([text.as_ptr().add(start), block(64), block(128), block(192)]) };
+            let mask = B::Group::from_words;
+            let planes = [mask(a), mask(b), mask(c), mask(d), mask(e), mask(f), mask(g), mask(h)];
+            group.write(grammar.read(
+                planes,
+                Group::within(bytes - start),
+                #[inline(always)]
+                |unusual, closing_quotes| {
+                    escapes_are_valid &= all_places(unusual.words(), |at| is_escape(&text[start + at..]));
+                    *has_escaped_keys |=
+                        !all_places(closing_quotes.words(), |at| text[start + at + 1] != b':');
+                },
+            ));
+        }
+        for (group, text) in groups.iter().enumerate() {
+            // SAFETY: the first loop wrote every group.
+            let findings = grammar.check(unsafe { text.assume_init_ref() });
+            let store = |row: &mut Row, mask: B::Group| row.as_chunks_mut().0[group] = mask.words();
             store(&mut self.tokens, findings.tokens);
             store(&mut self.brackets, findings.brackets);
             store(&mut self.misplaced[0], findings.misplaced[0]);

@@ -4,6 +4,8 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use super::block::within;
+
 pub(super) trait Mask:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
@@ -38,6 +40,8 @@ impl Mask for u64 {
 pub(super) trait Group: Mask {
     fn from_words(words: [u64; 4]) -> Self;
     fn words(self) -> [u64; 4];
+    /// The bits that lie within the text, when `remaining` bytes, fewer than 65,536, are left.
+    fn within(remaining: usize) -> Self;
     fn any(self) -> bool;
     /// Bit *n* is the parity of all the bits up to *n*.
     fn parity(self, carry: &mut u64) -> Self;
@@ -109,6 +113,11 @@ impl Group for Words {
     #[inline(always)]
     fn words(self) -> [u64; 4] {
         self.0
+    }
+
+    #[inline(always)]
+    fn within(remaining: usize) -> Self {
+        Self([0, 64, 128, 192].map(|start| within(remaining.saturating_sub(start))))
     }
 
     #[inline(always)]
@@ -239,6 +248,14 @@ pub(super) mod x86 {
         #[inline(always)]
         fn words(self) -> [u64; 4] {
             avx2!(transmute::<__m256i, [u64; 4]>(self.0))
+        }
+
+        #[inline(always)]
+        fn within(remaining: usize) -> Self {
+            avx2! {
+                let lengths = _mm256_subs_epu16(Self::splat(remaining as u64).0, Self::from_words([0, 64, 128, 192]).0);
+                !Self(_mm256_sllv_epi64(Self::splat(!0).0, lengths))
+            }
         }
 
         #[inline(always)]

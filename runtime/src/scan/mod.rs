@@ -82,9 +82,10 @@ impl Scanner {
         if whole.len() > limit.min(crate::Limits::MAX_BYTES) {
             return Err(SyntaxError::too_large(limit));
         }
-        let is_space = |byte: &&u8| matches!(byte, b' ' | b'\t' | b'\n' | b'\r');
-        let leading = whole.iter().take_while(is_space).count();
-        let length = whole.len() - leading - whole[leading..].iter().rev().take_while(is_space).count();
+        let (leading, length) = match whole {
+            [b'{' | b'[', .., b'}' | b']'] => (0, whole.len()),
+            _ => trimmed(whole),
+        };
         let mut source = &bytes[record.start + leading..];
         if source.len() < length + PADDING {
             self.padded.clear();
@@ -109,6 +110,15 @@ impl Scanner {
         };
         Ok(Scanned { text, index: &self.index })
     }
+}
+
+/// The start and the length of the text without the white space around it.
+fn trimmed(text: &[u8]) -> (usize, usize) {
+    let is_text = |byte: &u8| !matches!(byte, b' ' | b'\t' | b'\n' | b'\r');
+    text.iter()
+        .position(is_text)
+        .zip(text.iter().rposition(is_text))
+        .map_or((0, 0), |(first, last)| (first, last + 1 - first))
 }
 
 impl<'a> Scanned<'a> {
