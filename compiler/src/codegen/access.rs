@@ -38,7 +38,12 @@ impl Emitter<'_, '_> {
             this.ins().uload32(MEMORY, token, field)
         };
         let skip = token(self, place, offset::TOKEN_SKIP);
+        // As a branch, this lets the processor run ahead over scalars without waiting for each load.
+        let found = self.block(&[I64]);
+        self.go_on_if(skip, found, &[place]);
         let last = self.ins().iadd(place, skip);
+        self.jump(found, &[last]);
+        let last = self.enter(found)[0];
         let position = token(self, last, 8 + offset::TOKEN_POSITION);
         (self.ins().iadd_imm_s(last, 1), self.ins().iadd(index.text, position))
     }
