@@ -114,8 +114,11 @@ impl Emitter<'_, '_> {
                 Pair::of(&this.call_import(Import::Number, &text.words(), 2))
             })
         });
-        for number in numbers {
-            let is_integer = self.test_meta(number.meta, COMPUTED_NUMBER, Kinds::INDEX);
+        for (number, id) in numbers.iter().zip(arguments) {
+            let kinds = self.kinds(*id);
+            let kinds =
+                if kinds.overlaps(Kinds::SPELLED) { COMPUTED_NUMBER } else { kinds & COMPUTED_NUMBER };
+            let is_integer = self.test_meta(number.meta, kinds, Kinds::INDEX);
             self.go_on_if(is_integer, mixed, &[]);
         }
         numbers

@@ -25,15 +25,19 @@ impl Emitter<'_, '_> {
             self.ins().brif(condition, cases[0], &[], cases[1], &[]);
         }
         let done = self.block(&self.carriers(results));
+        let (before, mut after) = (self.unchecked, Some(0));
         for (case, region) in cases.into_iter().zip(regions) {
             if region.body.iter().any(|instruction| instruction.op == Op::Call(&core::FAIL)) {
                 self.builder.set_cold_block(case);
             }
             self.enter(case);
+            self.unchecked = before;
             self.region(region);
+            after = after.zip(self.unchecked).map(|(ours, theirs)| ours.max(theirs));
             let yields = self.carry(&region.yields, results);
             self.jump(done, &yields);
         }
+        self.unchecked = after;
         let words = self.enter(done);
         self.define_carried(results, &words);
     }
@@ -143,7 +147,11 @@ impl Emitter<'_, '_> {
         self.define(entry[0], Operand::Pair(Pair::of(&words)));
         self.define(entry[1], Operand::Pair(Pair::of(&words[2..])));
         self.define_carried(carried, current);
+        let (before, mut prints) = (self.unchecked.take(), false);
         self.region(body);
+        body.visit(&mut |instruction| prints |= matches!(instruction.op, Op::Print { .. }));
+        self.unchecked =
+            if prints { before.zip(self.unchecked).map(|(ours, theirs)| ours.max(theirs)) } else { before };
         self.loop_depth -= 1;
         let (yields, index) = (self.carry(&body.yields, carried), self.ins().iadd_imm_s(index, 1));
         self.jump(head, &[&[words[4], words[5], index][..], &yields].concat());

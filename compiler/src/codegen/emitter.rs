@@ -3,8 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, Function, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot,
-    StackSlotData, StackSlotKind, Type, Value as Word,
+    AbiParam, Block, BlockArg, Function, InstBuilder, InstructionData, MemFlagsData, SigRef, Signature,
+    StackSlot, StackSlotData, StackSlotKind, Type, Value as Word,
 };
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_module::{FuncId, Module};
@@ -42,6 +42,8 @@ pub(super) struct Emitter<'e, 'a> {
     pub site: u32,
     /// The output's cursor, which the state has only around calls that print. Only the main function prints.
     pub cursor: Variable,
+    /// The most bytes that may have been printed since the room for output was last checked, if that is known.
+    pub unchecked: Option<usize>,
     /// Values that live in memory, and the arguments of a call.
     frame: StackSlot,
     arguments: StackSlot,
@@ -76,6 +78,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             exit,
             site: 0,
             cursor,
+            unchecked: Some(0),
             frame,
             arguments,
             failures: Vec::new(),
@@ -229,15 +232,30 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     /// Goes on if `condition` holds, and else leaves for `otherwise`.
     pub fn go_on_if(&mut self, condition: Word, otherwise: Block, arguments: &[Word]) {
-        let next = self.block(&[]);
-        self.ins().brif(condition, next, &[], otherwise, &block_arguments(arguments));
-        self.enter(next);
+        self.leave_when(condition, false, otherwise, arguments);
     }
 
     /// Leaves for `target` if `condition` holds, and else goes on.
     pub fn leave_if(&mut self, condition: Word, target: Block, arguments: &[Word]) {
-        let next = self.block(&[]);
-        self.ins().brif(condition, target, &block_arguments(arguments), next, &[]);
+        self.leave_when(condition, true, target, arguments);
+    }
+
+    /// Cranelift would compile both sides of a constant condition.
+    fn leave_when(&mut self, condition: Word, holds: bool, target: Block, arguments: &[Word]) {
+        let graph = &self.builder.func.dfg;
+        let leaves = match graph.value_def(condition).inst().map(|definition| graph.insts[definition]) {
+            Some(InstructionData::UnaryImm { imm, .. }) => Some((imm.bits() != 0) == holds),
+            _ => None,
+        };
+        if leaves == Some(false) {
+            return;
+        }
+        let (next, arguments) = (self.block(&[]), block_arguments(arguments));
+        match (leaves, holds) {
+            (Some(_), _) => self.ins().jump(target, &arguments),
+            (_, true) => self.ins().brif(condition, target, &arguments, next, &[]),
+            (_, false) => self.ins().brif(condition, next, &[], target, &arguments),
+        };
         self.enter(next);
     }
 

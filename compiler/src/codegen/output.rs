@@ -3,8 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8X16, I64};
 use cranelift_codegen::ir::{Block, ConstantData, InstBuilder, Value as Word};
-use remold_runtime::Tag;
 use remold_runtime::abi::{Import, offset};
+use remold_runtime::{PADDING, Tag};
 
 use super::emitter::{Emitter, MEMORY};
 use super::operand::Pair;
@@ -16,6 +16,20 @@ const LONGEST_INLINE_TEXT: usize = 128;
 
 impl Emitter<'_, '_> {
     pub fn print(&mut self, before: &Name, value: Option<Id>, after: &Name) {
+        // Short text fits the output's padding, with the excess of its last store.
+        let length = before.len() + after.len();
+        self.unchecked = self
+            .unchecked
+            .map(|earlier| earlier + length)
+            .filter(|all| value.is_none() && all + 16 <= PADDING);
+        if self.unchecked.is_some() {
+            let cursor = self.builder.use_var(self.cursor);
+            self.store_text(cursor, 0, &[&**before, after].concat());
+            let end = self.ins().iadd_imm_s(cursor, length as i64);
+            return self.builder.def_var(self.cursor, end);
+        }
+        self.unchecked = Some(0);
+
         let (general, done) = (self.block(&[]), self.block(&[]));
         let kinds = value.map(|id| self.kinds(id));
         let has_inline_case =

@@ -67,7 +67,7 @@ impl Fuser<'_> {
             size += 1;
             self.ir.kinds(id)
         });
-        self.spend(size / 16);
+        self.spend(size / 4);
         shape
     }
 

@@ -38,7 +38,7 @@ pub fn fuse(program: &Program) -> (Option<Program>, Vec<Obstacle>) {
         tests: HashMap::default(),
         span: Span::default(),
         obstacles: Vec::new(),
-        budget: 200_000 + 100 * program.values.count(),
+        budget: 20_000 + 40 * program.values.count(),
     };
     fuser.define(&[Id::INPUT, Id::CONTEXT], [Id::INPUT, Id::CONTEXT].map(Tree::Leaf));
     program.functions[1..].iter().for_each(|_| _ = fuser.ir.declare_function());

@@ -8,6 +8,8 @@ use crate::ir::{Comparison, Constant, Id, Kinds, Name, Op, WriteMode};
 /// A wider record is built: each write to it copies its list of members.
 const MOST_MEMBERS: usize = 600;
 
+const MOST_ORDER_TESTS: usize = 16;
+
 /// A write on its way down its path.
 #[derive(Clone, Copy)]
 struct Write<'w> {
@@ -145,6 +147,12 @@ impl Fuser<'_> {
         let was_absent = self.is(&record.members[position].value, Kinds::ABSENT);
         let is_new = self.ir.and(happens, was_absent);
         if position + 1 == record.members.len() || self.ir.decided(is_new) == Some(false) {
+            return;
+        }
+        // Asking each of many would be quadratic, and one of them is nearly sure to be there.
+        if record.members.len() - position > MOST_ORDER_TESTS {
+            let is_old = self.ir.not(is_new);
+            self.ir.op(Op::Guard, &[is_old]);
             return;
         }
         self.choose(&Op::If, is_new, 2, |this, side| {
