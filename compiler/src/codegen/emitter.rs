@@ -187,7 +187,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
                 self.call_import(Import::Route, &[output], 0);
                 return;
             }
-            Op::Map | Op::Emit(_) => unreachable!("the optimizer lowers {op:?}"),
+            Op::Map | Op::Emit(_) | Op::Unlikely => unreachable!("the optimizer lowers {op:?}"),
         };
         self.define(results[0], operand);
     }

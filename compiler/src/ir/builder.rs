@@ -278,6 +278,11 @@ impl Builder {
         self.op(Op::Emit(output), &[value]);
     }
 
+    /// Starts a branch that real records seldom take. Fused code leaves it out, behind a guard.
+    pub fn unlikely(&mut self) {
+        self.op(Op::Unlikely, &[]);
+    }
+
     pub fn unpack(&mut self, tuple: Id, kinds: &[Kinds]) -> Vec<Id> {
         self.push(Op::Unpack, &[tuple], kinds, Vec::new())
     }

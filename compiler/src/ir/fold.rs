@@ -16,6 +16,9 @@ impl Builder {
         if let Some(results) = self.fold(&op, arguments) {
             return results;
         }
+        if op == Op::Guard {
+            self.assume(arguments[0], true);
+        }
         if !op.is_repeatable() {
             return self.append(op, arguments);
         }
@@ -50,6 +53,14 @@ impl Builder {
             inputs.iter().map(|id| self.level_of(*id)).fold(self.function_levels().start, usize::max);
         let first_loop = (defined + 1..self.open.len()).find(|level| self.open[*level].is_loop);
         self.suspend(first_loop.unwrap_or(self.open.len()))
+    }
+
+    /// Runs `build` in the region that defines `value`, where the branches in between do not apply.
+    pub fn beside<T>(&mut self, value: Id, build: impl FnOnce(&mut Self) -> T) -> T {
+        let suspended = self.suspend(self.level_of(value).max(self.function_levels().start) + 1);
+        let result = build(self);
+        self.resume(suspended);
+        result
     }
 
     /// Sets aside the open regions from `level` inwards.

@@ -58,7 +58,9 @@ impl Builder {
                     | built(Tag::DraftArray, Tag::Array)
                     | built(Tag::DraftObject, Tag::Object)
             }
-            Op::Emit(_) | Op::Print { .. } | Op::TrimComma | Op::Route(_) | Op::Guard => return Vec::new(),
+            Op::Emit(_) | Op::Print { .. } | Op::TrimComma | Op::Route(_) | Op::Guard | Op::Unlikely => {
+                return Vec::new();
+            }
             Op::If | Op::Switch(_) | Op::ForEach | Op::Map | Op::Unpack => {
                 unreachable!("{op:?} is typed by its maker")
             }

@@ -65,7 +65,10 @@ pub enum Op {
     /// `(value)`: hands a document to the first output, or to a numbered one.
     Emit(Option<u32>),
 
-    // The optimizer lowers `Map` and `Emit` away, and only it makes the rest.
+    /// Does nothing. First in a branch of an `If`, it says that records which take the branch may be slow.
+    Unlikely,
+
+    // The optimizer lowers `Map`, `Emit` and `Unlikely` away, and only it makes the rest.
     /// `(value?)`: writes JSON text around the value.
     Print { before: Name, after: Name },
     /// Takes back the comma that ends the output, if one does.
@@ -100,7 +103,8 @@ impl Op {
             | Self::Print { .. }
             | Self::TrimComma
             | Self::Route(_)
-            | Self::Guard => true,
+            | Self::Guard
+            | Self::Unlikely => true,
             _ => false,
         }
     }

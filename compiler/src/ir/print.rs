@@ -132,6 +132,7 @@ impl Printer<'_> {
                 };
                 format!("print{}{}{all}{}", text(before), if all.is_empty() { "" } else { " " }, text(after))
             }
+            Op::Unlikely => "unlikely".into(),
             Op::TrimComma => "trim_comma".into(),
             Op::Route(output) => format!("route {output}"),
             _ => format!("{} {all}", lower(op)),

@@ -86,7 +86,7 @@ impl Verifier<'_> {
             Op::Map => (1, 1, 1, 2),
             Op::Emit(_) | Op::Guard => (1, 0, 0, 0),
             Op::Print { .. } => (given.min(1), 0, 0, 0),
-            Op::TrimComma | Op::Route(_) => (0, 0, 0, 0),
+            Op::TrimComma | Op::Route(_) | Op::Unlikely => (0, 0, 0, 0),
             Op::Unpack => (1, gives, 0, 0),
         };
         if (given, gives, regions.len()) != (wanted_arguments, wanted_results, wanted_regions)

@@ -5,7 +5,7 @@ use remold_runtime::Tag;
 
 use crate::ir::{Builder, Constant, FunctionId, Id, Instruction, Kinds, Op, Program, Region, WriteMode};
 
-/// With `lowers`, the result has no `Map` and no `Emit`.
+/// With `lowers`, the result has no `Map`, `Emit` or `Unlikely`.
 pub fn rebuild(program: &Program, mut ir: Builder, lowers: bool) -> Program {
     program.functions[1..].iter().for_each(|_| _ = ir.declare_function());
     let mut copier = Copier { program, ir, lowers, renamed: vec![Id::ABSENT; program.values.count()] };
@@ -108,6 +108,7 @@ impl Copier<'_> {
                 output.iter().for_each(|output| _ = self.ir.op(Op::Route(*output), &[]));
                 self.ir.op(Op::Print { before: "".into(), after: "\n".into() }, &arguments)
             }
+            Op::Unlikely if self.lowers => Vec::new(),
             Op::Assume(Kinds::ANY) => arguments,
             Op::Assume(_) => self.ir.op(Op::Assume(self.kinds(&instruction.results)[0]), &arguments),
             Op::Unpack => self.ir.unpack(arguments[0], &self.kinds(&instruction.results)),

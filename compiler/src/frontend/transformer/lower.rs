@@ -66,7 +66,10 @@ impl Editor<'_> {
                 return Ok(this.invoke(value, level));
             }
             this.map(value, |this, _, element| {
-                this.unless_array(element, level, |this| Ok(this.invoke(element, level)))
+                this.unless_array(element, level, |this| {
+                    this.ir().unlikely();
+                    Ok(this.invoke(element, level))
+                })
             })
         })
     }

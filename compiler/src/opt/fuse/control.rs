@@ -97,7 +97,7 @@ impl Fuser<'_> {
                     let value = match own.next_if(|own| own.name == member.name) {
                         Some(own) => own.value.clone(),
                         None if wanted.is_list => Tree::Leaf(Id::ABSENT),
-                        None => Tree::Leaf(self.ir.field(record.rest, member.name.clone())),
+                        None => Tree::Leaf(self.original(record, &member.name)),
                     };
                     Member {
                         name: member.name.clone(),

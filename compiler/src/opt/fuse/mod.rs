@@ -5,8 +5,8 @@
 //! write those at compile time, and emitting one prints constant text with the values spliced in. Any other use
 //! builds a real container, and only of that subtree.
 //!
-//! Two things are assumed and guarded: that a record's members come into being in their static order, and that each
-//! row is written in one go, after those before it.
+//! Three things are assumed and guarded: that a record's members come into being in their static order, that each
+//! row is written in one go after those before it, and that no unlikely branch is taken.
 
 mod build;
 mod control;
@@ -135,6 +135,14 @@ impl Fuser<'_> {
         let arguments = self.lookup(ids);
         let is_opaque = arguments.iter().all(|argument| matches!(argument, Tree::Leaf(_)));
         vec![match op {
+            Op::If if let Some(unlikely) = regions.iter().position(is_unlikely) => {
+                let holds = self.is(&arguments[0], Kinds::TRUE);
+                let taken = self.ir.decided(holds).map_or(1 - unlikely, |holds| usize::from(!holds));
+                let expected = if taken == 0 { holds } else { self.ir.not(holds) };
+                self.ir.op(Op::Guard, &[expected]);
+                return self.region(&regions[taken], []);
+            }
+            Op::Unlikely => return Vec::new(),
             Op::If | Op::Switch(_) => {
                 let subject = if *op == Op::If {
                     self.is(&arguments[0], Kinds::TRUE)
@@ -201,13 +209,14 @@ impl Fuser<'_> {
     fn call(&mut self, builtin: &'static Builtin, arguments: &[Symbol]) -> Id {
         let arguments: Vec<_> = arguments.iter().map(Tree::unless_container).collect();
         match arguments[..] {
-            [argument] if *builtin == core::TO_INDEX && self.ir.level_of(argument) > 0 => {
-                let suspended = self.ir.suspend(self.ir.level_of(argument) + 1);
-                let result = self.ir.call(builtin, &arguments);
-                self.ir.resume(suspended);
-                result
+            [argument] if *builtin == core::TO_INDEX => {
+                self.ir.beside(argument, |ir| ir.call(builtin, &arguments))
             }
             _ => self.ir.call(builtin, &arguments),
         }
     }
+}
+
+fn is_unlikely(region: &Region) -> bool {
+    region.body.first().is_some_and(|first| first.op == Op::Unlikely)
 }

@@ -70,8 +70,14 @@ impl Fuser<'_> {
             {
                 record.members[position].value.clone()
             }
+            Tree::Record(record) => Tree::Leaf(self.original(record, name)),
             _ => Tree::Leaf(self.ir.field(symbol.unless_container(), name.clone())),
         }
+    }
+
+    /// The member of the value that a record edits. It is one value in every branch, so their joins do not hide it.
+    pub(super) fn original(&mut self, record: &Record<Id>, name: &Name) -> Id {
+        self.ir.beside(record.rest, |ir| ir.field(record.rest, name.clone()))
     }
 
     pub(super) fn member(&mut self, symbol: &Symbol, key: Id) -> Symbol {
@@ -119,6 +125,12 @@ impl Fuser<'_> {
 
     /// The symbol where it is of these `kinds`, else `fallback`, if that takes no branch.
     pub(super) fn keep(&mut self, symbol: &Symbol, kinds: Kinds, fallback: &Symbol) -> Option<Symbol> {
+        if (!Kinds::NULLISH).within(kinds) {
+            let is_missing = self.is(symbol, !kinds);
+            if let Some(filled) = self.filled_with_empty(symbol, is_missing, fallback) {
+                return Some(filled);
+            }
+        }
         let Tree::Leaf(fallback) = *fallback else { return None };
         let rest = self.ir.keep(symbol.unless_container(), kinds, fallback);
         let keeps =
@@ -129,6 +141,24 @@ impl Fuser<'_> {
                 .then(|| Record { rest, ..(**record).clone() }.into()),
             Tree::Rows(rows) => keeps(Kinds::ARRAY).then(|| Rows { rest, ..(**rows).clone() }.into()),
         }
+    }
+
+    /// The symbol, but `empty` where `is_missing`, which it may be only where the symbol is absent or null. If that is an
+    /// empty object, later lookups still go to the same value as earlier ones, and can share their pass.
+    pub(super) fn filled_with_empty(
+        &mut self,
+        symbol: &Symbol,
+        is_missing: Id,
+        empty: &Symbol,
+    ) -> Option<Symbol> {
+        let mut record = match symbol {
+            _ if *empty != Record::of(Vec::new(), false).into() => return None,
+            Tree::Leaf(id) if !self.ir.kinds(*id).overlaps(Kinds::DRAFT) => Record::inactive(*id),
+            Tree::Record(record) if !record.is_list => (**record).clone(),
+            _ => return None,
+        };
+        (record.active, record.grown) = (self.ir.or(record.active, is_missing), false);
+        Some(record.into())
     }
 
     pub(super) fn seal(&mut self, symbol: &Symbol, copy: bool) -> Symbol {

@@ -88,6 +88,11 @@ impl Fuser<'_> {
             WriteMode::Fill => self.ir.and(write.happens, is_free),
             _ => write.happens,
         };
+        if write.mode == WriteMode::Fill
+            && let Some(filled) = self.filled_with_empty(old, replaces, write.value)
+        {
+            return filled;
+        }
         // Where the value is absent, so is what it would replace.
         let was_present = self.is(old, Kinds::PRESENT);
         if replaces == self.is(write.value, Kinds::PRESENT) && [Id::FALSE, replaces].contains(&was_present) {
@@ -119,7 +124,7 @@ impl Fuser<'_> {
             record.members.retain(|member| member.name != *name || member.value != Tree::Leaf(Id::ABSENT));
         }
         record.position(name).unwrap_or_else(|| {
-            let value = Tree::Leaf(self.ir.field(record.rest, name.clone()));
+            let value = Tree::Leaf(self.original(record, name));
             record.members.push(Member { name: name.clone(), value, removed: false });
             record.members.len() - 1
         })
@@ -167,8 +172,7 @@ impl Fuser<'_> {
 
     /// Whether the member is present, and has no place in an object that the record edits.
     pub(super) fn is_added(&mut self, record: &Record<Id>, member: &Member<Id>) -> Id {
-        let original =
-            if record.edits { self.ir.field(record.rest, member.name.clone()) } else { Id::ABSENT };
+        let original = if record.edits { self.original(record, &member.name) } else { Id::ABSENT };
         let (was_absent, is_present) =
             (self.ir.is(original, Kinds::ABSENT), self.is(&member.value, Kinds::PRESENT));
         self.ir.and(was_absent, is_present)

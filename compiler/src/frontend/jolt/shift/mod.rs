@@ -136,10 +136,19 @@ impl Walk<'_> {
         if literals.is_empty() && computed.is_empty() {
             return Ok(());
         }
+        // A scalar offers its text with a null value, which only special keys make use of, or wildcards meet by chance.
+        let has_specials = |rule: &ShiftRule| matches!(&rule.body.action, Action::Descend(inner) if !inner.specials.is_empty());
+        let is_anything = !computed.is_empty() && matches!(self.place.last(), Some(Step::Each(_)));
+        let expects_scalars = is_anything || children.matchers.iter().any(has_specials);
         let is_scalar = self.ir().is(value, Kinds::SCALAR);
         let source = self.if_else(
             is_scalar,
-            |this| Ok(this.ir().call(&jolt::SCALAR_AS_KEY, &[value])),
+            |this| {
+                if !expects_scalars {
+                    this.ir().unlikely();
+                }
+                Ok(this.ir().call(&jolt::SCALAR_AS_KEY, &[value]))
+            },
             |_| Ok(value),
         )?;
         if !children.matchers.compete() {
