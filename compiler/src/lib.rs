@@ -45,8 +45,6 @@
 //! ```
 
 #![warn(missing_docs)]
-#![allow(dead_code, unused_imports)]
-
 mod api;
 mod codegen;
 mod diagnostic;

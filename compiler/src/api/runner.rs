@@ -49,12 +49,17 @@ struct Program {
     registers: Registers,
     general_registers: Registers,
     guard_failures: u64,
+    /// How many records in a row have been left to the general program.
+    streak: u64,
 }
+
+/// Once this many records in a row have failed a guard, the fused program is tried on only one in this many.
+const PATIENCE: u64 = 16;
 
 impl Runner {
     pub(super) fn new(transform: Transform, limits: Limits) -> Self {
         let (registers, general_registers) = Default::default();
-        let program = Program { transform, registers, general_registers, guard_failures: 0 };
+        let program = Program { transform, registers, general_registers, guard_failures: 0, streak: 0 };
         Self { machine: Machine::new(limits), program, context: None, buffers: Buffers::default() }
     }
 
@@ -121,7 +126,7 @@ impl Runner {
         self.machine.outputs()
     }
 
-    /// How many records were run again, more slowly, because they broke an assumption of the optimizer.
+    /// How many records ran more slowly because they, or many just before them, broke an assumption of the optimizer.
     pub fn guard_failures(&self) -> u64 {
         self.program.guard_failures
     }
@@ -179,9 +184,14 @@ impl Program {
         context: Option<&Context>,
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
-        let Self { transform, registers, .. } = self;
+        let Self { transform, registers, streak, .. } = self;
         let document = context.map(Context::document);
-        let result = loaded.run(document, out, |state| transform.0.executable.run(state, registers));
+        let result = if *streak > PATIENCE && *streak % PATIENCE != 0 {
+            Err(Failure::Guard)
+        } else {
+            loaded.run(document, out, |state| transform.0.executable.run(state, registers))
+        };
+        *streak = if matches!(result, Err(Failure::Guard)) { *streak + 1 } else { 0 };
         result.or_else(|failure| self.recover(failure, loaded, context, out))
     }
 

@@ -7,7 +7,7 @@ use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, ModuleError};
+use cranelift_module::ModuleError;
 use remold_runtime::abi::{Entry, Table};
 use remold_runtime::{State, Status};
 
