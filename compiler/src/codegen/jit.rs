@@ -22,7 +22,7 @@ pub struct MachineCode {
 }
 
 /// Frees the code on drop, which a bare `JITModule` does not.
-struct Memory(ManuallyDrop<JITModule>);
+struct Memory(ManuallyDrop<Box<JITModule>>);
 
 // SAFETY: once the code is finalized, the module is only ever dropped.
 unsafe impl Sync for Memory {}
@@ -39,10 +39,10 @@ impl Memory {
         static TARGETS: [LazyLock<Result<OwnedTargetIsa, String>>; 2] =
             [LazyLock::new(|| target(false, false)), LazyLock::new(|| target(true, false))];
         let target = TARGETS[usize::from(is_large(program))].clone()?;
-        Ok(Self(ManuallyDrop::new(JITModule::new(JITBuilder::with_isa(
+        Ok(Self(ManuallyDrop::new(Box::new(JITModule::new(JITBuilder::with_isa(
             target,
             cranelift_module::default_libcall_names(),
-        )))))
+        ))))))
     }
 }
 
@@ -79,7 +79,7 @@ impl MachineCode {
     pub fn new(program: &Program, sites: &mut Sites) -> Result<Self, String> {
         let mut memory = Memory::new(program)?;
         let (entry, links) =
-            generate(&mut *memory.0, program, sites, None).map_err(|error| describe(&error))?;
+            generate(&mut **memory.0, program, sites, None).map_err(|error| describe(&error))?;
         memory.0.finalize_definitions().map_err(|error| describe(&error))?;
         // SAFETY: the function was declared with the entry's signature.
         let entry =
@@ -103,7 +103,7 @@ pub fn listing(program: &Program, assembly: bool) -> String {
                 Some(instructions) if assembly => text += instructions,
                 _ => text += &context.func.display().to_string(),
             };
-        generate(&mut *memory.0, program, &mut Sites::default(), Some(&mut show))
+        generate(&mut **memory.0, program, &mut Sites::default(), Some(&mut show))
             .map_err(|error| describe(&error))
     });
     generated.map_or_else(|reason| reason + "\n", |_| text)

@@ -12,6 +12,9 @@ const UNROLLED_SIZE: usize = 1_500;
 /// Shapes only grow, but give up on a loop that needs more rounds than this to settle.
 const ROUNDS: usize = 12;
 
+/// Takes a key, a value and the carried symbols, and gives the next.
+type Body<'b, F, V> = dyn FnMut(&mut F, Id, V, Vec<Symbol>) -> Vec<Symbol> + 'b;
+
 /// The only value of these kinds, which need not be stored or carried.
 pub(super) fn only_value(kinds: Kinds) -> Option<Id> {
     let singles =
@@ -208,7 +211,7 @@ impl Fuser<'_> {
         &mut self,
         source: Id,
         initial: Vec<Symbol>,
-        body: &mut dyn FnMut(&mut Self, Id, Id, Vec<Symbol>) -> Vec<Symbol>,
+        body: &mut Body<'_, Self, Id>,
     ) -> Vec<Symbol> {
         if !self.ir.kinds(source).overlaps(Kinds::CONTAINER) {
             return initial;
@@ -245,7 +248,7 @@ impl Fuser<'_> {
         &mut self,
         source: &Symbol,
         initial: Vec<Symbol>,
-        body: &mut dyn FnMut(&mut Self, Id, Symbol, Vec<Symbol>) -> Vec<Symbol>,
+        body: &mut Body<'_, Self, Symbol>,
     ) -> Vec<Symbol> {
         let Tree::Rows(rows) = source else {
             let source = self.built(source, "a loop runs over members that are not known in advance");
