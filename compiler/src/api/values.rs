@@ -124,6 +124,7 @@ pub(crate) fn write_demanded(
     level: usize,
     out: &mut Vec<u8>,
 ) -> serde_json::Result<()> {
+    const MOST_COMPARISONS: usize = 96;
     static WHOLE: Demand = Demand::WHOLE;
     let (open, close) = match value {
         Value::Array(_) => (b'[', b']'),
@@ -153,6 +154,14 @@ pub(crate) fn write_demanded(
             for (key, member) in members {
                 let position = named.binary_search_by(|(name, _)| (**name).cmp(key));
                 entry(Some(key), member, position.map_or(each, |position| &named[position].1))?;
+            }
+        }
+        // Comparing lengths first leaves most keys unread, where a lookup reads each that it passes.
+        (Value::Object(members), None) if members.len() * demand.members.len() <= MOST_COMPARISONS => {
+            for (key, member) in members {
+                if let Some((name, demand)) = demand.members.iter().find(|(name, _)| **name == **key) {
+                    entry(Some(name), member, demand)?;
+                }
             }
         }
         (Value::Object(members), None) => {
