@@ -33,6 +33,16 @@ pub(crate) struct Span {
     pub end: u32,
 }
 
+impl Span {
+    /// The same bytes, in the spec that the user wrote.
+    pub fn outermost(mut self, sources: &[Arc<Source>]) -> Self {
+        while let Some(origin) = &sources[self.source.0 as usize].origin {
+            self = origin(self.start as usize..self.end as usize);
+        }
+        self
+    }
+}
+
 impl SourceId {
     pub fn span(self, bytes: Range<usize>) -> Span {
         Span { source: self, start: bytes.start as u32, end: bytes.end as u32 }
@@ -78,9 +88,7 @@ impl Problem {
     }
 
     pub fn into_diagnostic(mut self, severity: Severity, sources: &[Arc<Source>]) -> Diagnostic {
-        while let Some(origin) = &sources[self.0.span.source.0 as usize].origin {
-            self.0.span = origin(self.0.span.start as usize..self.0.span.end as usize);
-        }
+        self.0.span = self.0.span.outermost(sources);
         Diagnostic { severity, source: Arc::clone(&sources[self.0.span.source.0 as usize]), details: self.0 }
     }
 }

@@ -22,6 +22,7 @@
 //! | Pass values beside the record | [`Runner::set_context`], [`Record::with_context`] |
 //! | Fuse a chain of specs in any languages | [`Compiler::compile`] |
 //! | Call your own code from a spec | [`Compiler::function`] |
+//! | See what each step and rule does | [`Compiler::trace`] |
 //! | Compile at build time | [`build`], [`Transform::to_object`] |
 //!
 //! # Errors and limits
@@ -58,6 +59,7 @@ mod secrecy;
 pub use api::{BuildError, ObjectFile, build};
 pub use api::{Compiler, Error, JoltAppend, Language, Listing, Record, Runner, Spec, Transform};
 pub use api::{Delimited, FunctionReference, Table};
+pub use api::{DroppedWrite, LevelReference, Place, Trace, TracedRule, TracedStep, Tracer};
 pub use api::{FileResolver, Resolved, Resolver};
 pub use api::{Function, FunctionError, NameError, ValueError};
 pub use api::{Layout, LookupTable, TableError, TableLoader};

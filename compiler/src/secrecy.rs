@@ -11,10 +11,37 @@ use foldhash::HashSet;
 pub(crate) use remold_runtime::SECRET_SCOPE;
 
 use crate::diagnostic::Span;
-use crate::ir::{Id, Instruction, Kinds, Op, Program};
+use crate::ir::{Id, Instruction, Kinds, Op, Program, Region};
 
 /// The places whose ops no secret can reach.
 pub(crate) fn public_places(program: &Program) -> HashSet<Span> {
+    let (is_secret, places) = secret_nodes(program);
+    let mut public: HashSet<_> = places.iter().map(|(span, _)| *span).collect();
+    for (span, _) in places.iter().filter(|(_, node)| is_secret[*node]) {
+        public.remove(span);
+    }
+    public
+}
+
+/// Visits the main function's instructions that take a secret, or are in a branch or loop that one controls.
+pub(crate) fn visit_secret(program: &Program, mut visit: impl FnMut(&Instruction)) {
+    fn search(region: &Region, is_secret: &[bool], visit: &mut impl FnMut(&Instruction)) {
+        for instruction in &region.body {
+            let mut secrets = instruction.arguments.iter().map(|id| is_secret[id.index()]);
+            let is_controlled = secrets.next() == Some(true);
+            if is_controlled || secrets.any(|is_secret| is_secret) {
+                visit(instruction);
+            }
+            for inner in &instruction.regions {
+                if is_controlled { inner.visit(visit) } else { search(inner, is_secret, visit) }
+            }
+        }
+    }
+    search(&program.functions[0], &secret_nodes(program).0, &mut visit);
+}
+
+/// Whether a secret reaches each node, and the place and node of each instruction.
+fn secret_nodes(program: &Program) -> (Vec<bool>, Vec<(Span, usize)>) {
     // The nodes are the values, then the functions, then the instructions.
     let function_node = |function: usize| program.values.count() + function;
     let mut flow = Flow { program, successors: vec![Vec::new(); function_node(program.functions.len())] };
@@ -30,12 +57,7 @@ pub(crate) fn public_places(program: &Program) -> HashSet<Span> {
         }
         places.push((instruction.span, node));
     });
-    let is_secret = flow.reached_from(Id::CONTEXT.index());
-    let mut public: HashSet<_> = places.iter().map(|(span, _)| *span).collect();
-    for (span, _) in places.iter().filter(|(_, node)| is_secret[*node]) {
-        public.remove(span);
-    }
-    public
+    (flow.reached_from(Id::CONTEXT.index()), places)
 }
 
 struct Flow<'a> {

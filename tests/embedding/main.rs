@@ -1,6 +1,7 @@
 //! The library, as an application uses it.
 
 mod functions;
+mod tracing;
 
 use std::collections::BTreeMap;
 

@@ -47,6 +47,11 @@ impl Language {
         Self::ALL.iter().find(|(_, known)| *known == name).map(|(language, _)| *language)
     }
 
+    /// Its name in [`Language::ALL`].
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().find(|(language, _)| *language == self).expect("every language is listed").1
+    }
+
     /// The language that a name such as `orders.jolt.json` or `orders.braces` tells.
     pub fn of_file(name: &str) -> Option<Self> {
         let stem = name.strip_suffix(".json").or(name.strip_suffix(".jsonc")).unwrap_or(name);

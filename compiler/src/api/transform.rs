@@ -9,6 +9,7 @@ use remold_runtime::builtins::tables::ParentColumn;
 
 use crate::diagnostic::{Location, Problem, Source, Span};
 use crate::engine::Executable;
+use crate::frontend::probes::Probes;
 use crate::frontend::{Access, Session};
 use crate::ir::Program;
 use crate::{
@@ -71,12 +72,22 @@ impl Compiler {
 
     /// Compiles a chain, in which each spec transforms the result of the one before, into one program.
     pub fn compile(&self, specs: &[Spec]) -> Result<Transform, Diagnostic> {
+        self.compile_with(specs, None).map(|(transform, _)| transform)
+    }
+
+    /// Gives the `probes` back, with those that the front ends have added.
+    pub(super) fn compile_with(
+        &self,
+        specs: &[Spec],
+        probes: Option<Probes>,
+    ) -> Result<(Transform, Option<Probes>), Diagnostic> {
         let mut session = Session::new(self.access.clone());
+        session.probes = probes;
         if specs.is_empty() {
             session.add_source("spec", &"".into());
         }
         let lowered = session.lower_chain(specs);
-        let Session { ir, sources, warnings, outputs, columns, delimited, tables, .. } = session;
+        let Session { ir, sources, warnings, outputs, columns, delimited, tables, probes, .. } = session;
         lowered.map_err(|problem| problem.into_diagnostic(Severity::Error, &sources))?;
         let lookup_tables = tables.tables.into_iter().map(|(declared, shaping)| LookupTable {
             declared,
@@ -84,7 +95,7 @@ impl Compiler {
             sources: sources.clone(),
             limits: self.limits,
         });
-        Ok(Transform(Arc::new(Compiled {
+        let transform = Transform(Arc::new(Compiled {
             warnings: warnings
                 .into_iter()
                 .map(|warning| warning.into_diagnostic(Severity::Warning, &sources))
@@ -96,7 +107,8 @@ impl Compiler {
             lookup_tables: lookup_tables.collect(),
             parent_columns: tables.parent_columns,
             ..self.generate(ir.finish(), &sources)
-        })))
+        }));
+        Ok((transform, probes))
     }
 
     fn generate(&self, written: Program, sources: &[Arc<Source>]) -> Compiled {

@@ -14,6 +14,7 @@ mod json;
 pub(crate) mod lat;
 mod lookup;
 mod pipeline;
+pub(crate) mod probes;
 mod registered;
 mod settings;
 mod transformer;
@@ -52,6 +53,8 @@ pub(crate) struct Session {
     pub columns: Option<(Id, Vec<String>)>,
     pub delimited: Option<Delimited>,
     pub tables: pipeline::Declarations,
+    /// Set if the chain is lowered for tracing.
+    pub probes: Option<probes::Probes>,
     /// The places that [`Session::warn`] has warned of.
     warned: HashSet<Span>,
     named: braces::Named,
@@ -76,6 +79,7 @@ impl Session {
             columns: None,
             delimited: None,
             tables: pipeline::Declarations::default(),
+            probes: None,
             warned: HashSet::default(),
             named: braces::Named::default(),
             pipelines: pipeline::Usage::default(),
@@ -194,7 +198,7 @@ impl Session {
 
     fn lower_source(&mut self, source: SourceId, spec: &Spec, input: Id) -> Result<Id, Problem> {
         self.ir.at(source.span(0..0));
-        match spec.language {
+        let result = match spec.language {
             Language::Braces => braces::lower(self, source, &spec.text, input),
             Language::BracesText => braces::lower_text(self, source, &spec.text, input),
             Language::Transformer => transformer::lower(self, source, &spec.text, input),
@@ -206,6 +210,11 @@ impl Session {
             Language::Lat => lat::lower(self, source, &spec.text, spec.topic.as_deref(), input),
             Language::JmesPath => jmespath::lower(self, source, &spec.text, input),
             Language::Jslt => jslt::lower(self, source, &spec.text, input),
+        }?;
+        // These two have steps of their own.
+        if !matches!(spec.language, Language::Jolt | Language::Pipeline) {
+            self.probe_step(spec.language.name(), source.span(0..0), result);
         }
+        Ok(result)
     }
 }

@@ -16,6 +16,7 @@ pub mod jmespath;
 pub mod jolt;
 pub mod jslt;
 pub mod lat;
+pub mod probes;
 pub mod strings;
 pub mod tables;
 pub mod user;
@@ -61,6 +62,7 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         lat::cells::ALL,
         lat::geometry::ALL,
         lat::timestamps::ALL,
+        probes::ALL,
         strings::ALL,
         tables::ALL,
         user::ALL,

@@ -96,6 +96,7 @@ impl Walk<'_> {
 
     fn adjust_child(&mut self, child: Id, rule: &Rule<Body>) -> Lowered<Id> {
         self.within(rule, |this| {
+            this.probe_kinds(rule.span, child, &[], Kinds::PRESENT);
             if rule.body.own.is_some() {
                 this.note_edit(rule.span);
             }

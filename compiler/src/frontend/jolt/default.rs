@@ -105,20 +105,26 @@ impl Walk<'_> {
     fn fill(&mut self, container: Id, kinds: Kinds, rule: &Rule<Body>) -> Lowered<Id> {
         self.note_edit(rule.span);
         let Body { creates, filler } = &rule.body;
+        let entered = if let Filler::Container(kinds, _) = **filler { kinds } else { Kinds::NONE };
         let Some(name) = rule.key.name() else {
-            return self.map(container, |this, _, value| this.filled(value, Kinds::NULL, filler));
+            return self.map(container, |this, _, value| {
+                this.probe_kinds(rule.span, value, &[], Kinds::NULL | entered);
+                this.filled(value, Kinds::NULL, filler)
+            });
         };
         let segment = match path::index(&name).filter(|_| kinds != Kinds::OBJECT) {
             Some(index) if kinds == Kinds::ARRAY => self.ir().constant(Constant::Integer(index)),
             index => self.literal_segment(container, &name, index),
         };
+        let vacant = if *creates { Kinds::NULLISH } else { Kinds::NULL };
+        self.probe_kinds(rule.span, container, &[segment], vacant | entered);
         if let (true, Filler::Value(constant, span)) = (creates, &**filler) {
             self.begin(*span)?;
             let value = self.ir().constant(constant.clone());
             return Ok(self.ir().write(container, &[segment], WriteMode::Fill, value));
         }
         let old = self.read(container, &[segment]);
-        let new = self.filled(old, if *creates { Kinds::NULLISH } else { Kinds::NULL }, filler)?;
+        let new = self.filled(old, vacant, filler)?;
         Ok(self.ir().write(container, &[segment], WriteMode::Set, new))
     }
 

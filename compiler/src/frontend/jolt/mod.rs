@@ -13,6 +13,7 @@ mod nifi;
 mod path;
 mod remove;
 mod shift;
+mod tracing;
 mod walk;
 
 use remold_runtime::builtins::jolt::SORT;
@@ -51,6 +52,10 @@ impl Operation {
         ("modify-default-beta", Self::Modify(Mode::Default)),
         ("modify-define-beta", Self::Modify(Mode::Define)),
     ];
+
+    fn name(self) -> &'static str {
+        Self::ALL.iter().find(|(_, known)| *known == self).expect("every operation is listed").0
+    }
 
     fn named(name: &str, span: Span) -> Result<Self, Problem> {
         let known = Self::ALL.iter().find(|(known, _)| *known == name);
@@ -113,7 +118,9 @@ impl Walk<'_> {
         };
         self.session.ir.at(opening(spec));
         let sealed = self.session.ir.seal(output);
-        Ok(self.or_null(sealed))
+        let result = self.or_null(sealed);
+        self.session.probe_step(operation.name(), opening(spec), result);
+        Ok(result)
     }
 }
 

@@ -56,6 +56,10 @@ impl Walk<'_> {
                 Ok(())
             })?;
             if let Key::Literal(name) = &rule.key {
+                if self.session.is_traced() {
+                    let segment = self.literal_segment(value, name, path::index(name));
+                    self.probe_kinds(rule.span, value, &[segment], Kinds::PRESENT);
+                }
                 let name = self.ir().constant(&**name);
                 value = self.ir().remove(value, name);
             }
@@ -68,6 +72,9 @@ impl Walk<'_> {
             let rules = removals.deletions.iter().filter(|rule| filters(&rule.key) != Kinds::NONE);
             Ok(rules.fold(entry, |entry, rule| {
                 let doomed = this.selects(&rule.key, key);
+                if rule.key.is_wildcard() {
+                    this.probe_match(rule.span, doomed);
+                }
                 this.ir().select(doomed, Id::ABSENT, entry)
             }))
         };
@@ -77,13 +84,18 @@ impl Walk<'_> {
 
     fn prune_below(&mut self, container: Id, rule: &Rule<Rc<Removals>>) -> Lowered<Id> {
         let Key::Literal(name) = &rule.key else {
-            return self.map(container, |this, key, entry| match this.selects(&rule.key, key) {
-                Id::TRUE => this.prune(entry, &rule.body),
-                selected => this.if_else(selected, |this| this.prune(entry, &rule.body), |_| Ok(entry)),
+            return self.map(container, |this, key, entry| {
+                let selected = this.selects(&rule.key, key);
+                this.probe_match(rule.span, selected);
+                match selected {
+                    Id::TRUE => this.prune(entry, &rule.body),
+                    selected => this.if_else(selected, |this| this.prune(entry, &rule.body), |_| Ok(entry)),
+                }
             });
         };
         let segment = self.literal_segment(container, name, path::index(name));
         let child = self.read(container, &[segment]);
+        self.probe_kinds(rule.span, child, &[], Kinds::PRESENT);
         let pruned = self.prune(child, &rule.body)?;
         Ok(self.ir().write(container, &[segment], WriteMode::Set, pruned))
     }

@@ -9,6 +9,7 @@ use remold_runtime::builtins::{core, jolt};
 use super::aliasing::{Aliases, Place, Step};
 use super::key::{Key, Rule, StarKey};
 use super::path::{self, Lookup, Part, Reference, Segment, Template};
+use super::tracing::Taken;
 use crate::diagnostic::{Problem, Span};
 use crate::frontend::Session;
 use crate::ir::{Builder, Comparison, Constant, Control, Id, Kinds, Name};
@@ -30,6 +31,8 @@ pub struct Walk<'a> {
     pub outer_drafts: Vec<Id>,
     /// Where in the document the current rule applies.
     pub place: Place,
+    /// How many rules enclose the next.
+    pub depth: usize,
     pub aliases: Aliases,
     /// The parts of the spec that have been lowered once.
     begun: HashSet<Span>,
@@ -44,6 +47,9 @@ pub struct Frame {
     pub stars: Option<Rc<StarKey>>,
     /// Its position among the carried values, if anything reads it.
     pub counter: Option<usize>,
+    /// The rules that gave it its key and its value. The document's frames have none.
+    pub key_rule: Option<Span>,
+    pub value_rule: Option<Span>,
 }
 
 #[derive(Clone)]
@@ -57,9 +63,13 @@ pub enum Held {
 }
 
 impl Frame {
-    pub fn new(value: Held, key: Id, matched: &Key) -> Self {
-        let stars = if let Key::Stars(stars) = matched { Some(Rc::clone(stars)) } else { None };
-        Self { value, key, stars, counter: None }
+    pub fn new<B>(value: Held, key: Id, rule: &Rule<B>) -> Self {
+        let stars = if let Key::Stars(stars) = &rule.key { Some(Rc::clone(stars)) } else { None };
+        Self { value, key, stars, counter: None, key_rule: Some(rule.span), value_rule: Some(rule.span) }
+    }
+
+    pub fn has_capture(&self, capture: usize) -> bool {
+        self.stars.as_ref().is_some_and(|key| capture <= key.stars.count())
     }
 }
 
@@ -88,6 +98,7 @@ impl<'a> Walk<'a> {
             carried: Vec::new(),
             outer_drafts: Vec::new(),
             place: Vec::new(),
+            depth: 0,
             aliases: Aliases::default(),
             bytes_left: MAX_EXPANSION,
             begun: HashSet::default(),
@@ -95,7 +106,9 @@ impl<'a> Walk<'a> {
     }
 
     pub fn start(&mut self, document: Held, draft: Id) {
-        let root = Frame::new(document, self.ir().constant("root"), &Key::Any);
+        let key = self.ir().constant("root");
+        let root =
+            Frame { value: document, key, stars: None, counter: None, key_rule: None, value_rule: None };
         self.frames = vec![root.clone(), root];
         self.carried = vec![draft];
     }
@@ -123,7 +136,10 @@ impl<'a> Walk<'a> {
     ) -> Lowered<T> {
         self.begin(rule.span)?;
         self.place.push(rule.key.name().map_or(Step::Each(rule.span), Step::Name));
+        self.declare_rule(rule.span);
+        self.depth += 1;
         let lowered = lower(self);
+        self.depth -= 1;
         self.place.pop();
         lowered
     }
@@ -287,8 +303,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn frame(&self, level: usize, span: Span) -> Resolved<Frame> {
-        self.frames.iter().rev().nth(level).cloned().ok_or_else(|| {
+    fn frame(&mut self, level: usize, span: Span, taken: Taken) -> Resolved<Frame> {
+        let frame = self.frames.iter().rev().nth(level).cloned();
+        self.note_reference(span, taken, frame.as_ref());
+        frame.ok_or_else(|| {
             let message =
                 format!("there is no level {level} here: the outermost is {}", self.frames.len() - 1);
             OutOfRange { span, message, after: Vec::new() }
@@ -297,7 +315,8 @@ impl<'a> Walk<'a> {
 
     /// A string, or an array's index.
     fn referent(&mut self, &Reference { level, capture, span }: &Reference) -> Resolved {
-        let Frame { key, stars, .. } = self.frame(level, span)?;
+        let taken = if capture == 0 { Taken::Key } else { Taken::Capture(capture) };
+        let Frame { key, stars, .. } = self.frame(level, span, taken)?;
         match stars {
             _ if capture == 0 => Ok(key),
             Some(stars) if capture <= stars.stars.count() => {
@@ -328,7 +347,9 @@ impl<'a> Walk<'a> {
 
     /// May be a part of a draft.
     pub fn look_up(&mut self, lookup: &Lookup) -> Resolved {
-        let frame = self.frame(lookup.level, lookup.span)?;
+        let taken =
+            if lookup.path.segments.is_empty() { Taken::Value } else { Taken::Below(lookup.path.span) };
+        let frame = self.frame(lookup.level, lookup.span, taken)?;
         let (from, path) = (self.value_of(&frame.value), self.segments(&lookup.path.segments)?);
         Ok(self.read(from, &path))
     }
@@ -352,7 +373,7 @@ impl<'a> Walk<'a> {
             Segment::NameFrom(lookup) => return self.name_from(lookup),
             Segment::Append(_) => return Ok(Id::APPEND),
             Segment::Index(index) => return Ok(self.ir().constant(Constant::Integer(*index))),
-            Segment::Counter { level, span } => match self.frame(*level, *span)?.counter {
+            Segment::Counter { level, span } => match self.frame(*level, *span, Taken::Count)?.counter {
                 Some(position) => self.carried[position],
                 None => self.ir().constant(Constant::Integer(0)),
             },

@@ -70,13 +70,18 @@ fn lower_step(session: &mut Session, step: &Node, record: Id) -> Result<Id, Prob
     }
     session.check_not_ended(step.span)?;
     let (key, value) = main_member(step)?;
-    let (options, action) = match ACTIONS.iter().find(|(known, ..)| *known == &**key) {
+    let known = ACTIONS.iter().find(|(known, ..)| *known == &**key);
+    let (options, action) = match known {
         Some((_, options, action)) => (*options, *action),
         None => (&OPTIONS.map(|(option, _)| option)[..], inline as Action),
     };
     step.allow_only(&[&[&**key, "name", "description"], options].concat())?;
     session.ir.at(value.span);
     let result = action(session, value, step, record)?;
+    // A spec, inline or in a file, reports its own steps.
+    if let Some((kind, ..)) = known.filter(|(kind, ..)| *kind != "file") {
+        session.probe_step(kind, key.span, result);
+    }
     if let Some(name) = step.member("name") {
         name_output(session, name.expect_text()?, result)?;
     }

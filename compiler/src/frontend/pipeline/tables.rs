@@ -92,6 +92,7 @@ fn load_written(table: &Table, rows: &Node) -> Result<(), Problem> {
 /// Sets the program that is being lowered aside, with all that refers to its values.
 fn shaping(session: &mut Session, settings: &Node) -> Result<Program, Problem> {
     let ir = mem::replace(&mut session.ir, Builder::new());
+    let probes = session.probes.take();
     let was_in_table = mem::replace(&mut session.pipelines.is_in_table, true);
     let outer = (mem::take(&mut session.named), mem::take(&mut session.enclosures), session.columns.take());
     let mut row = source::typed(&mut session.ir, settings, Id::INPUT)?;
@@ -103,6 +104,7 @@ fn shaping(session: &mut Session, settings: &Node) -> Result<Program, Problem> {
     }
     session.end_chain(row);
     (session.named, session.enclosures, session.columns) = outer;
+    session.probes = probes;
     session.pipelines.is_in_table = was_in_table;
     without_secrets(mem::replace(&mut session.ir, ir).finish())
 }

@@ -134,32 +134,36 @@ impl Walk<'_> {
     }
 
     fn edit(&mut self, rule: &Rule<Edit>, slot: &Slot) -> Lowered {
-        let writable = rule.body.writable();
         self.within(rule, |this| {
             let value = match &*rule.body.action {
                 Action::Write(_) => Held::Value(this.or_null(slot.value)),
                 Action::Descend(_) => this.held(&slot.path),
             };
-            this.frames.push(Frame::new(value, slot.key, &rule.key));
+            this.frames.push(Frame::new(value, slot.key, rule));
             match &*rule.body.action {
                 Action::Write(alternatives) => {
                     this.note_edit(rule.span);
-                    this.when_is(slot.value, writable, |this| this.write_first(alternatives, slot))?;
+                    this.when_is(slot.value, rule.body.writable(), |this| {
+                        this.probe_match(rule.span, Id::TRUE);
+                        this.write_first(alternatives, slot)
+                    })?;
                 }
-                Action::Descend(children) => this.edit_container(children, rule.body.mode, writable, slot)?,
+                Action::Descend(children) => this.edit_container(children, rule, slot)?,
             }
             this.frames.pop();
             Ok(())
         })
     }
 
-    fn edit_container(&mut self, children: &Children, mode: Mode, writable: Kinds, slot: &Slot) -> Lowered {
+    fn edit_container(&mut self, children: &Children, rule: &Rule<Edit>, slot: &Slot) -> Lowered {
+        let (mode, writable) = (rule.body.mode, rule.body.writable());
         let (vacant, empty) = match children.kinds {
             Kinds::OBJECT => (writable & Kinds::NULLISH, Constant::empty_object()),
             Kinds::ARRAY => (writable & Kinds::NULLISH, Constant::empty_array()),
             _ => (Kinds::NONE, Constant::Absent),
         };
         self.when_is(slot.value, children.kinds | vacant, |this| {
+            this.probe_match(rule.span, Id::TRUE);
             if this.ir().kinds(slot.value).overlaps(vacant) {
                 let empty = this.ir().constant(empty);
                 this.store(&slot.path, WriteMode::Fill, empty);
@@ -179,6 +183,9 @@ impl Walk<'_> {
                 let found = self.ir().is(value, Kinds::PRESENT);
                 self.if_else(found, |_| Ok(value), evaluate)?
             };
+        }
+        if let Some((_, span)) = alternatives.last() {
+            self.probe_computed(*span, value);
         }
         self.store(&slot.path, WriteMode::Set, value);
         Ok(())

@@ -90,6 +90,7 @@ impl Walk<'_> {
         let guard = if shift.claims.is_empty() { Kinds::ANY } else { Kinds::PRESENT };
         self.when_is(value, guard, |this| {
             this.claim_elements(shift, path, &mut segments);
+            this.probe_write(path, &segments, value);
             this.carried[0] = this.session.ir.write(this.carried[0], &segments, WriteMode::Collide, value);
             Ok(())
         })
@@ -98,11 +99,15 @@ impl Walk<'_> {
     /// Applies a special key to the `current` value.
     fn fire(&mut self, shift: &mut Shift, rule: &ShiftRule, current: Id) -> Lowered {
         self.begin(rule.span)?;
+        self.declare_rule(rule.span);
         let descends = matches!(rule.body.action, Action::Descend(_));
         let enclosing = self.frames[self.frames.len() - 1].clone();
         let here = Subject { value: current, origin: Some(self.place.clone()) };
-        let named =
-            |name| (Frame::new(Held::Value(current), name, &rule.key), Subject { value: name, origin: None });
+        let named = |name| {
+            let frame =
+                Frame { value_rule: enclosing.value_rule, ..Frame::new(Held::Value(current), name, rule) };
+            (frame, Subject { value: name, origin: None })
+        };
         let resolved = match &rule.key {
             Key::MatchedName(reference) => self.name(reference).map(named),
             Key::Text(text) => {
@@ -111,7 +116,9 @@ impl Walk<'_> {
             }
             Key::Lookup(lookup) => self.look_up(lookup).map(|value| {
                 let base = shift.origins[shift.origins.len() - 1 - lookup.level].iter().cloned();
-                let frame = Frame { value: Held::Value(if descends { value } else { current }), ..enclosing };
+                let (held, value_rule) =
+                    if descends { (value, Some(rule.span)) } else { (current, enclosing.value_rule) };
+                let frame = Frame { value: Held::Value(held), value_rule, ..enclosing };
                 (frame, Subject { value, origin: Some(base.chain(place_of(&lookup.path)).collect()) })
             }),
             _ => Ok((enclosing, here)),
@@ -120,12 +127,15 @@ impl Walk<'_> {
             Ok(resolved) => resolved,
             Err(reference) => return self.fail_at(reference),
         };
+        self.probe_kinds(rule.span, subject.value, &[], Kinds::PRESENT);
         if !descends {
             return self.enter(shift, &rule.body, frame, subject);
         }
         let value = subject.value;
         let outer = std::mem::replace(&mut self.place, subject.origin.clone().unwrap_or_default());
+        self.depth += 1;
         self.enter(shift, &rule.body, frame, subject)?;
+        self.depth -= 1;
         self.place = outer;
         self.count(value)
     }
@@ -179,11 +189,12 @@ impl Walk<'_> {
     fn matched(&mut self, shift: &mut Shift, rule: &ShiftRule, key: Id, value: Id) -> Lowered {
         let (carried, enclosing_claims) = (self.carried.len(), shift.claims.len());
         self.within(rule, |this| {
+            this.probe_kinds(rule.span, value, &[], Kinds::PRESENT);
             if rule.key.is_wildcard() {
                 shift.claims.extend(this.open_claims(&rule.body));
             }
             let subject = Subject { value, origin: Some(this.place.clone()) };
-            this.enter(shift, &rule.body, Frame::new(Held::Value(value), key, &rule.key), subject)
+            this.enter(shift, &rule.body, Frame::new(Held::Value(value), key, rule), subject)
         })?;
         shift.claims.truncate(enclosing_claims);
         self.carried.truncate(carried);
