@@ -45,6 +45,10 @@ impl Failure {
         Self { status, ..self }
     }
 
+    pub fn plain_text(&self) -> String {
+        anstream::adapter::strip_str(&self.text).to_string()
+    }
+
     pub fn report(&self) {
         report::print(&self.text);
     }

@@ -8,6 +8,7 @@ mod failure;
 mod input;
 mod json;
 mod output;
+mod playground;
 mod report;
 mod spec;
 mod stream;

@@ -62,7 +62,7 @@ impl Reader {
         Ok(Self::new(input, text, options, record_limit))
     }
 
-    pub(super) fn new(input: &Input, text: Text, options: &Options, record_limit: usize) -> Self {
+    pub fn new(input: &Input, text: Text, options: &Options, record_limit: usize) -> Self {
         let is_delimited = options.delimiter.is_some() || options.header.is_some();
         let format =
             options.from.or(input.format()).unwrap_or(if is_delimited { Format::Csv } else { Format::Json });

@@ -85,10 +85,10 @@ impl From<Flaw> for Cause {
 
 #[derive(Debug)]
 pub struct Rejection {
-    pub(super) cause: Cause,
+    pub cause: Cause,
     /// Of the record and of the offending byte: within the batch, until [`Self::placed_after`] is called.
     pub start: Position,
-    pub(super) place: Position,
+    pub place: Position,
     /// The record as it was written, if records are being skipped.
     pub text: String,
     /// The rest of the file cannot be told apart into records.

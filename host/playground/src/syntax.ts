@@ -1,0 +1,89 @@
+// Colours and layout. One loose tokenizer serves every language: the server alone judges what is valid.
+
+import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { tags } from "@lezer/highlight";
+import { type Child, element } from "./dom.ts";
+
+const TOKENS: [kind: string | null, pattern: RegExp][] = [
+  ["comment", /^\/\/.*/],
+  ["propertyName", /^"(?:[^"\\]|\\.)*"(?=\s*:)/],
+  ["string", /^(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)/],
+  ["number", /^(?:-?\d[\d.]*(?:[eE][+-]?\d+)?|(?:true|false|null)\b)/],
+  ["keyword", /^(?:\{\{|\$\w+|(?:let|in|def|if|else|for|and|or|import|as)\b)/],
+  ["labelName", /^[a-zA-Z_][\w-]*(?=\()/],
+  [null, /^(?:\w+|\s+)/],
+  ["punctuation", /^./su],
+];
+
+function firstToken(text: string): [kind: string | null, text: string] {
+  for (const [kind, pattern] of TOKENS) {
+    const match = pattern.exec(text);
+    if (match) return [kind, match[0]];
+  }
+  return [null, text];
+}
+
+export const colouring = [
+  StreamLanguage.define({
+    startState: () => ({ inHole: false }),
+    token(stream, state) {
+      if (state.inHole && stream.match("}}")) {
+        state.inHole = false;
+        return "keyword";
+      }
+      const [kind, text] = firstToken(stream.string.slice(stream.pos));
+      state.inHole ||= text === "{{";
+      stream.pos += text.length;
+      return kind;
+    },
+  }),
+  syntaxHighlighting(
+    HighlightStyle.define([
+      { tag: [tags.comment, tags.punctuation], color: "var(--faint)" },
+      { tag: [tags.propertyName, tags.labelName], color: "var(--key)" },
+      { tag: tags.string, color: "var(--string)" },
+      { tag: tags.number, color: "var(--number)" },
+      { tag: tags.keyword, color: "var(--reference)" },
+    ]),
+  ),
+];
+
+/** Longer text is shown plain, in one node. */
+const COLOURED_LENGTH = 20_000;
+const LINE_WIDTH = 76;
+
+export function coloured(text: string): HTMLElement {
+  if (text.length > COLOURED_LENGTH) return element("pre", "", text);
+  const children: Child[] = [];
+  for (let position = 0; position < text.length; ) {
+    const [kind, token] = firstToken(text.slice(position));
+    children.push(kind ? element("span", kind, token) : token);
+    position += token.length;
+  }
+  return element("pre", "", ...children);
+}
+
+/** Indents compact JSON without parsing its values, which would respell numbers and reorder keys. */
+export function indented(json: string): string {
+  if (json.length > COLOURED_LENGTH) return json;
+  const tokens = json.match(/"(?:[^"\\]|\\.)*"|[[\]{},:]|[^\s[\]{},:"]+/g) ?? [];
+  let next = 0;
+  const value = (indent: string): string => {
+    const open = tokens[next++] ?? "";
+    if (tokens[next] === ":") {
+      next++;
+      return `${open}: ${value(indent)}`;
+    }
+    if (open !== "[" && open !== "{") return open;
+    const [close, inner, parts] = [open === "[" ? "]" : "}", `${indent}  `, [] as string[]];
+    while (next < tokens.length && tokens[next] !== close) {
+      parts.push(value(inner));
+      if (tokens[next] === ",") next++;
+    }
+    next++;
+    const line = open + parts.join(", ") + close;
+    const fits = parts.length === 0 || (indent.length + line.length <= LINE_WIDTH && !line.includes("\n"));
+    return fits ? line : `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${indent}${close}`;
+  };
+  return value("");
+}
