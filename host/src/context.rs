@@ -46,12 +46,19 @@ impl Variable {
     }
 }
 
-/// Later files override earlier ones, and variables override files, member by member at any depth.
 pub fn load(files: &[PathBuf], variables: &[Variable]) -> Result<Option<Context>, Failure> {
+    read(files, variables)?.as_deref().map(parse).transpose()
+}
+
+/// Later files override earlier ones, and variables override files, member by member at any depth.
+pub fn read(files: &[PathBuf], variables: &[Variable]) -> Result<Option<Vec<u8>>, Failure> {
     let objects = files.iter().map(|file| read_object(file)).chain(variables.iter().map(Variable::to_object));
-    let merged = objects.reduce(|earlier, later| Ok(merge(&earlier?, &later?))).transpose()?;
-    let context = merged.map(|object| Context::from_json(&object)).transpose();
-    context.map_err(|error| Failure::usage(Message::error(format!("the context is unusable: {error}"))))
+    objects.reduce(|earlier, later| Ok(merge(&earlier?, &later?))).transpose()
+}
+
+pub fn parse(object: &[u8]) -> Result<Context, Failure> {
+    Context::from_json(object)
+        .map_err(|error| Failure::usage(Message::error(format!("the context is unusable: {error}"))))
 }
 
 /// The file's one object, compact.
@@ -79,7 +86,8 @@ fn read_object(path: &Path) -> Result<Vec<u8>, Failure> {
     Ok(object)
 }
 
-fn merge(earlier: &[u8], later: &[u8]) -> Vec<u8> {
+/// Both are compact JSON.
+pub fn merge(earlier: &[u8], later: &[u8]) -> Vec<u8> {
     if !(earlier.starts_with(b"{") && later.starts_with(b"{")) {
         return later.into();
     }

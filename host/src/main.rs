@@ -10,6 +10,7 @@ mod json;
 mod output;
 mod playground;
 mod report;
+mod serve;
 mod spec;
 mod stream;
 mod tables;

@@ -88,7 +88,7 @@ fn language_parser() -> impl TypedValueParser<Value = Language> {
         .try_map(|name| Language::named(&name).ok_or("unknown language"))
 }
 
-fn parse_size(text: &str) -> Result<usize, &'static str> {
+pub fn parse_size(text: &str) -> Result<usize, &'static str> {
     let units = [("K", 10), ("M", 20), ("G", 30), ("", 0)];
     let text = text.to_ascii_uppercase();
     (units.iter())
@@ -265,7 +265,7 @@ fn unchosen_topic(message: &str, topics: &[String]) -> Failure {
 
 /// Reads the specs that a spec names, relative to it, in any encoding that the first may have.
 #[derive(Debug)]
-struct Files;
+pub struct Files;
 
 impl Resolver for Files {
     fn resolve(&self, path: &str, from: &str) -> io::Result<Resolved> {

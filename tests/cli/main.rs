@@ -8,6 +8,7 @@ mod files;
 mod formats;
 mod joins;
 mod lat;
+mod serve;
 mod streaming;
 
 use std::io::Write;

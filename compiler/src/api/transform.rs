@@ -233,7 +233,12 @@ impl Transform {
 
     /// The state for one thread to run this transform.
     pub fn runner(&self) -> Runner {
-        Runner::new(self.clone(), self.0.limits())
+        self.runner_within(self.0.limits())
+    }
+
+    /// A runner with other limits than the compiler's.
+    pub fn runner_within(&self, limits: Limits) -> Runner {
+        Runner::new(self.clone(), limits)
     }
 
     pub(crate) fn demand(&self) -> &opt::Demand {

@@ -6,6 +6,7 @@ mod check;
 mod explain;
 mod join;
 mod run;
+mod serve;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
@@ -32,6 +33,10 @@ pub enum Command {
     Bench(bench::Arguments),
     /// Compile ahead of time, to an object file and a C header
     Build(build::Arguments),
+    /// Host a folder of specs over HTTP
+    Serve(serve::Arguments),
+    /// Try specs in a browser
+    Playground(crate::serve::Options),
     /// Print a shell's completion script
     Completions { shell: Shell },
     /// Print a manual page, in roff
@@ -50,6 +55,8 @@ impl Command {
             Self::Explain(arguments) => explain::execute(&arguments),
             Self::Bench(arguments) => bench::execute(&arguments),
             Self::Build(arguments) => build::execute(&arguments),
+            Self::Serve(arguments) => serve::execute(arguments),
+            Self::Playground(options) => serve::execute_playground(options),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "remold", &mut script);

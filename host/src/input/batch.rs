@@ -55,6 +55,17 @@ pub struct Walked {
     pub distance: Position,
 }
 
+/// Takes each rejection as it happens, between the visits before and after it.
+pub trait Rejections {
+    fn push(&mut self, rejection: Rejection);
+}
+
+impl Rejections for Vec<Rejection> {
+    fn push(&mut self, rejection: Rejection) {
+        Vec::push(self, rejection);
+    }
+}
+
 impl Batch {
     /// Calls `visit` with a padded buffer and the range of one record in it, as `Runner::load` takes them.
     ///
@@ -63,7 +74,7 @@ impl Batch {
     pub fn walk(
         &mut self,
         on_error: OnError,
-        rejections: &mut Vec<Rejection>,
+        rejections: &mut dyn Rejections,
         visit: impl FnMut(&[u8], Range<usize>) -> Result<(), Cause>,
     ) -> Walked {
         let line_end = match &self.framing {
@@ -97,7 +108,7 @@ pub(super) struct Walk<'a, V> {
     pub text: &'a [u8],
     visit: V,
     on_error: OnError,
-    rejections: &'a mut Vec<Rejection>,
+    rejections: &'a mut dyn Rejections,
     accepted: u64,
     line_end: u8,
     /// How far lines have been counted, and the count.

@@ -18,7 +18,7 @@ mod split;
 #[cfg(test)]
 mod tests;
 
-pub use batch::{Batch, OnError, Walked};
+pub use batch::{Batch, OnError, Rejections, Walked};
 pub use jsonc::Uncommented;
 pub use open::{Input, read_text};
 pub use options::{Format, Options, parse_delimiter, parse_encoding};

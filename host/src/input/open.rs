@@ -69,7 +69,7 @@ impl Input {
 }
 
 /// UTF-8 passes through untouched, so that a byte that is not valid in it is reported and not replaced.
-fn decode(bytes: impl Read + Send + 'static, encoding: Option<&'static Encoding>) -> Text {
+pub(super) fn decode(bytes: impl Read + Send + 'static, encoding: Option<&'static Encoding>) -> Text {
     let encoding = encoding.filter(|encoding| *encoding != UTF_8);
     let mut builder = DecodeReaderBytesBuilder::new();
     builder.encoding(encoding).utf8_passthru(encoding.is_none()).bom_override(true).strip_bom(true);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use remold::PADDING;
 
 use super::batch::Framing;
-use super::open::Text;
+use super::open::{Text, decode};
 use super::{
     Batch, Cause, Flaw, Format, Input, OnError, Options, Position, Uncommented, csv, sequence, split,
 };
@@ -57,6 +57,17 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// For bytes that come from no file, and may pause.
+    pub fn of_stream(
+        name: &str,
+        bytes: impl Read + Send + 'static,
+        options: &Options,
+        record_limit: usize,
+    ) -> Self {
+        let input = Input { path: None, name: name.into(), size: None };
+        Self::new(&input, decode(bytes, options.encoding), options, record_limit)
+    }
+
     pub fn open(input: &Input, options: &Options, record_limit: usize) -> Result<Self, Failure> {
         let text = input.open(options.encoding).map_err(|error| Failure::unreadable(&input.name, &error))?;
         Ok(Self::new(input, text, options, record_limit))

@@ -1,0 +1,69 @@
+//! Who may ask. Loopback checks `Host`, since a web page can point its own name at 127.0.0.1; any other address
+//! needs a token.
+
+use std::net::IpAddr;
+use std::{env, fs};
+
+use axum::http::uri::Authority;
+use axum::http::{HeaderValue, Request, StatusCode, header};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+use super::{Options, Problem};
+use crate::failure::Failure;
+use crate::report::Message;
+
+pub struct Access {
+    /// Comparing digests hides the token's length too.
+    token_digest: Option<[u8; 32]>,
+    /// Besides loopback's own names. None admits any.
+    hosts: Option<Vec<String>>,
+}
+
+impl Access {
+    pub fn new(options: &Options) -> Result<Self, Failure> {
+        let token = match &options.token_file {
+            Some(file) => Some(fs::read(file).map_err(|error| Failure::unreadable(file.display(), &error))?),
+            None => env::var_os("REMOLD_TOKEN").map(|token| token.into_encoded_bytes()),
+        };
+        match token.as_deref().map(<[u8]>::trim_ascii) {
+            Some([]) => Err(Failure::usage(Message::error("the bearer token is empty"))),
+            None if !options.is_loopback() && !options.no_auth => Err(Failure::usage(
+                Message::error(format!("listening on {} needs a bearer token", options.listen))
+                    .help("set REMOLD_TOKEN or `--token-file`; `--no-auth` lets in anyone who can connect"),
+            )),
+            token => Ok(Self {
+                token_digest: token.map(|token| Sha256::digest(token).into()),
+                hosts: options.is_loopback().then(|| options.allow_host.clone()),
+            }),
+        }
+    }
+
+    pub fn check<B>(&self, request: &Request<B>) -> Result<(), Problem> {
+        let headers = request.headers();
+        if let Some(hosts) = &self.hosts
+            && !headers.get(header::HOST).is_some_and(|host| is_known(host, hosts))
+        {
+            let detail = "the Host header does not name this machine; `--allow-host` admits another name";
+            return Err(Problem::new(StatusCode::FORBIDDEN, detail));
+        }
+        let Some(expected) = self.token_digest.filter(|_| request.uri().path() != "/healthz") else {
+            return Ok(());
+        };
+        let given = headers.get(header::AUTHORIZATION).and_then(|value| value.as_bytes().split_at_checked(7));
+        let is_right = given.is_some_and(|(scheme, token)| {
+            scheme.eq_ignore_ascii_case(b"bearer ")
+                && Sha256::digest(token.trim_ascii()).ct_eq(&expected).into()
+        });
+        let detail = "the request needs `Authorization: Bearer` with the right token";
+        if is_right { Ok(()) } else { Err(Problem::new(StatusCode::UNAUTHORIZED, detail)) }
+    }
+}
+
+fn is_known(host: &HeaderValue, hosts: &[String]) -> bool {
+    let Ok(authority) = Authority::try_from(host.as_bytes()) else { return false };
+    let name = authority.host();
+    name.eq_ignore_ascii_case("localhost")
+        || name.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback())
+        || hosts.iter().any(|allowed| name.eq_ignore_ascii_case(allowed))
+}

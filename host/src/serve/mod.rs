@@ -1,0 +1,71 @@
+//! Hosts a folder of specs over HTTP. docs/hosting.md describes it from outside.
+//!
+//! Tokio's threads move bytes and run small records on a short budget. All other work is a *job*: it has a thread
+//! to itself and holds one of a fixed number of slots, so that neither a slow spec nor a crowd stalls the rest.
+
+mod access;
+mod body;
+mod catalog;
+mod connections;
+mod document;
+mod log;
+mod metrics;
+mod options;
+mod playground;
+mod problem;
+mod routes;
+mod scopes;
+mod stream;
+mod version;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::failure::Failure;
+use crate::report::Message;
+use crate::stream::STACK_BYTES;
+pub use options::Options;
+use problem::Problem;
+
+/// What all requests share.
+struct Server {
+    options: Options,
+    access: access::Access,
+    catalog: catalog::Catalog,
+    scopes: scopes::Scopes,
+    metrics: metrics::Metrics,
+    slots: Arc<Semaphore>,
+}
+
+impl Server {
+    fn take_slot(&self) -> Result<OwnedSemaphorePermit, Problem> {
+        Arc::clone(&self.slots).try_acquire_owned().map_err(|_| Problem::overloaded())
+    }
+}
+
+/// Serves until a signal has come and the requests under way have ended.
+pub fn run(folder: Option<&Path>, options: Options) -> Result<(), Failure> {
+    let server = Arc::new(Server {
+        access: access::Access::new(&options)?,
+        catalog: catalog::Catalog::default(),
+        scopes: scopes::Scopes::new(&options)?,
+        metrics: metrics::Metrics::new(),
+        slots: Arc::new(Semaphore::new(options.max_jobs.into())),
+        options,
+    });
+    if let Some(folder) = folder {
+        catalog::watch(folder, &server)?;
+    }
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .max_blocking_threads(server.options.max_jobs.into())
+        .build()
+        .map_err(|error| Failure::usage(Message::error(format!("cannot start the server: {error}"))))?;
+    let served = runtime.block_on(connections::serve(server));
+    runtime.shutdown_background();
+    log::flush();
+    served
+}

@@ -1,0 +1,99 @@
+//! The server's flags.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, value_parser};
+use remold::Limits;
+
+use crate::context::Variable;
+use crate::spec::parse_size;
+
+#[derive(Args, Clone, Debug)]
+#[group(id = "server-options")]
+pub struct Options {
+    /// The address and port; port 0 takes any that is free
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    pub listen: SocketAddr,
+    /// Log every request, and not just those that fail
+    #[arg(long)]
+    pub access_log: bool,
+    /// Answer `POST /v1/echo` with its body: the baseline of benchmarks
+    #[arg(long, hide = true)]
+    pub echo: bool,
+
+    /// A file with the bearer token that requests must have [default: $REMOLD_TOKEN]
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    pub token_file: Option<PathBuf>,
+    /// Listen beyond loopback without a token
+    #[arg(long, conflicts_with = "token_file", help_heading = "Access")]
+    pub no_auth: bool,
+    /// On loopback, also answer this Host, as a proxy sends it; repeatable
+    #[arg(long, value_name = "NAME", help_heading = "Access")]
+    pub allow_host: Vec<String>,
+    /// Serve the playground beyond loopback, or behind a proxy; it compiles what visitors send
+    #[arg(long, help_heading = "Access")]
+    pub playground: bool,
+    /// Do not serve the playground, even on loopback
+    #[arg(long, conflicts_with = "playground", help_heading = "Access")]
+    no_playground: bool,
+
+    /// A JSON object of values that specs can read; repeatable
+    #[arg(long, value_name = "FILE", help_heading = "Specs")]
+    pub context: Vec<PathBuf>,
+    /// Put an environment variable into the context; repeatable
+    #[arg(long, value_name = "PATH=VARIABLE", value_parser = Variable::parse, help_heading = "Specs")]
+    pub context_env: Vec<Variable>,
+    /// The one directory that FILEEXISTS and FILESIZE can see
+    #[arg(long, value_name = "DIR", help_heading = "Specs")]
+    pub files_dir: Option<PathBuf>,
+
+    /// One document, or one record of a stream, after unpacking
+    #[arg(long, value_name = "BYTES", default_value = "16M", value_parser = parse_size, help_heading = "Limits")]
+    pub max_body_size: usize,
+    /// A whole stream, after unpacking
+    #[arg(long, value_name = "BYTES", default_value = "2G", value_parser = parse_size, help_heading = "Limits")]
+    pub max_stream_size: usize,
+    /// The intermediate values of one record, and separately its output
+    #[arg(long, value_name = "BYTES", default_value = "128M", value_parser = parse_size, help_heading = "Limits")]
+    max_memory: usize,
+    /// The loop iterations, calls and visits of values for one record
+    #[arg(long, value_name = "N", default_value_t = 100_000_000, help_heading = "Limits")]
+    max_steps: u64,
+    /// Streams, large documents and slow records at one time
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u16).range(1..), help_heading = "Limits")]
+    pub max_jobs: u16,
+    /// Open connections
+    #[arg(long, value_name = "N", default_value_t = 900, value_parser = value_parser!(u16).range(1..), help_heading = "Limits")]
+    pub max_connections: u16,
+    /// How long a client may stay silent, leave a response unread, or take over a document
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds, help_heading = "Limits")]
+    pub idle_timeout: Duration,
+    /// How long requests may go on after SIGTERM
+    #[arg(long, value_name = "SECONDS", default_value = "25", value_parser = parse_seconds, help_heading = "Limits")]
+    pub drain_timeout: Duration,
+}
+
+impl Options {
+    pub(super) fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        limits.record_bytes = self.max_body_size;
+        limits.memory_bytes = self.max_memory;
+        limits.steps = self.max_steps;
+        limits
+    }
+
+    pub(super) fn has_playground(&self) -> bool {
+        !self.no_playground && (self.playground || (self.is_loopback() && self.allow_host.is_empty()))
+    }
+
+    pub(super) fn is_loopback(&self) -> bool {
+        self.listen.ip().to_canonical().is_loopback()
+    }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.001 to 86400")
+}

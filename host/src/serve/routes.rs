@@ -1,0 +1,142 @@
+//! The paths, and what every request goes through.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, Request, State};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use hyper::body::Incoming;
+use hyper::service::Service;
+use hyper_util::service::TowerToHyperService;
+use serde_json::json;
+
+use super::version::Version;
+use super::{Problem, Server, body, document, log, playground, stream};
+use crate::input::{self, Format};
+
+type Shared = State<Arc<Server>>;
+
+const JSON: [(HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
+const OPEN_METRICS: [(HeaderName, &str); 1] =
+    [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+
+pub struct Routes {
+    server: Arc<Server>,
+    router: TowerToHyperService<Router>,
+}
+
+impl Routes {
+    pub fn new(server: &Arc<Server>) -> Self {
+        let mut router = Router::new()
+            .route("/v1/transforms/{name}", post(transform))
+            .route("/v1/transforms", get(async |server: Shared| (JSON, server.catalog.listing().to_string())))
+            .route("/healthz", get(async || "ok\n"))
+            .route("/metrics", get(async |server: Shared| (OPEN_METRICS, server.metrics.render())))
+            .route("/openapi.json", get(async || (JSON, include_str!("openapi.json"))))
+            .fallback(async || Problem::no_such_path());
+        if server.options.has_playground() {
+            router = router.merge(playground::routes());
+        }
+        if server.options.echo {
+            router = router.route("/v1/echo", post(echo));
+        }
+        let router = router.method_not_allowed_fallback(async || {
+            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take this method")
+        });
+        Self {
+            server: Arc::clone(server),
+            router: TowerToHyperService::new(router.with_state(Arc::clone(server))),
+        }
+    }
+
+    /// `is_surplus` tells that the connection is past the limit.
+    pub async fn answer(&self, request: Request<Incoming>, is_surplus: bool) -> Response {
+        let (server, began) = (&self.server, Instant::now());
+        let (method, uri) = (request.method().clone(), request.uri().clone());
+        let response = match server.access.check(&request) {
+            Err(problem) => problem.into_response(),
+            Ok(()) if is_surplus => Problem::overloaded().into_response(),
+            Ok(()) => self.router.call(request).await.into_response(),
+        };
+        let status = response.status().as_u16();
+        if status >= 400 {
+            server.metrics.failures.get_or_create(&[("status", status.to_string())]).inc();
+        }
+        if status >= 400 || server.options.access_log {
+            let fields = json!({
+                "method": format!("{:.16}", method.as_str()),
+                "path": format!("{:.200}", uri.path()),
+                "status": status,
+                "microseconds": began.elapsed().as_micros() as u64,
+            });
+            log::write(if status >= 400 { "warning" } else { "info" }, "request", fields);
+        }
+        response
+    }
+}
+
+async fn echo(server: Shared, body: Body) -> Result<impl IntoResponse, Problem> {
+    Ok((JSON, Body::from(body::collect(body, document::QUICK_BYTES, server.options.idle_timeout).await?)))
+}
+
+async fn transform(server: Shared, name: Result<Path<String>, PathRejection>, request: Request) -> Response {
+    let Some(version) = name.ok().and_then(|name| server.catalog.get(&name)) else {
+        let detail = "no transform of this name is loaded; /v1/transforms lists them";
+        return Problem::new(StatusCode::NOT_FOUND, detail).into_response();
+    };
+    let (began, series) = (Instant::now(), &version.series);
+    let input = stream_options(request.headers(), &version.input);
+    let is_stream = input.is_some();
+    let result = run(&server, &version, input, request).await;
+    // A stream that has begun counts for itself.
+    if result.is_err() || !is_stream {
+        if result.is_err() { &series.errors } else { &series.records }.inc();
+        series.seconds.observe(began.elapsed().as_secs_f64());
+    }
+    let mut response = result.into_response();
+    response
+        .headers_mut()
+        .insert(const { HeaderName::from_static("remold-spec-hash") }, version.hash.clone());
+    response
+}
+
+async fn run(
+    server: &Server,
+    version: &Arc<Version>,
+    input: Option<input::Options>,
+    request: Request,
+) -> Result<Response, Problem> {
+    let context = server.scopes.of_request(request.headers())?;
+    let is_gzip = body::is_gzip(request.headers())?;
+    let body = request.into_body();
+    match input {
+        // Boxed, so that the far commoner document does not carry this future's size.
+        Some(input) => Box::pin(stream::transform(server, version, context, body, is_gzip, input)).await,
+        None => document::transform(server, version, context, body, is_gzip).await,
+    }
+}
+
+/// How to read the body, unless it is one document.
+fn stream_options(headers: &HeaderMap, own: &input::Options) -> Option<input::Options> {
+    let (format, delimiter) = if body::has_type(headers, &["text/csv"]) {
+        (Format::Csv, own.delimiter)
+    } else if body::has_type(headers, &["text/tab-separated-values"]) {
+        (Format::Csv, Some(b'\t'))
+    } else if own.split || body::has_type(headers, &["application/x-ndjson", "application/jsonl"]) {
+        (Format::Json, None)
+    } else {
+        return None;
+    };
+    // No title is passed over by guesswork, since the client would not see the warning.
+    Some(input::Options {
+        from: Some(format),
+        delimiter,
+        skip_lines: own.skip_lines.or(Some(0)),
+        ..own.clone()
+    })
+}
