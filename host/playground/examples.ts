@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import type { State } from "./src/api.ts";
+import { indented } from "./src/indent.ts";
 
 type Entry = [title: string, spec: string, more?: { input?: string; context?: string; perMatch?: boolean }];
 
@@ -27,6 +28,14 @@ const read = (name: string) => readFileSync(`../../examples/${name}`, "utf8").tr
 
 export const examples = MENU.map(([title, file, more = {}]): { title: string; state: State } => {
   const [name, language = ""] = file.split(".");
-  const [input, context] = [read(more.input ?? `${name}.jsonl`), more.context ? read(more.context) : ""];
+  const [input, context] = [
+    more.input
+      ? read(more.input)
+      : read(`${name}.jsonl`)
+          .split("\n")
+          .map((record) => indented(record, 74))
+          .join("\n"),
+    more.context ? read(more.context) : "",
+  ];
   return { title, state: { language, spec: read(file), input, context, perMatch: more.perMatch ?? false } };
 });

@@ -27,19 +27,22 @@ export interface Problem {
 }
 
 export interface Trace {
-  steps: { name: string; at: Place; outputs: string[] }[];
-  rules: { at: Place; text: string; matches: number }[];
-  dropped: { at: Place; reason: string; count: number }[];
-  references: { at: Place; to: Place | null; meaning: string }[];
+  records: number;
+  /** `outputs` holds the first few of `count`, and none if they depend on a secret. */
+  steps: { name: string; at: Place; count: number; hidden: boolean; outputs: string[] }[];
+  rules: { at: Place; text: string; depth: number; matches: number }[];
+  dropped: { at: Place; text: string; reason: string; count: number }[];
+  references: { at: Place; text: string; to: Place | null; meaning: string }[];
 }
 
 /** It has only `problems` if nothing could be run. */
 export interface Answer {
   problems: Problem[];
+  /** The first few of `outputCount`. */
   outputs?: { text: string; table: string | null }[];
+  outputCount?: number;
   records?: number;
   trace?: Trace;
-  tracedRecords?: number;
   ir?: string;
   native?: boolean;
   compileSeconds?: number;

@@ -9,6 +9,12 @@ export function element(tag: keyof HTMLElementTagNameMap, className: string, ...
   return node;
 }
 
+/** Sets what stands between backticks as code. */
+export function prose(text: string): HTMLElement {
+  const parts = text.split(/(?<!`)`([^`]+)`(?!`)/);
+  return element("span", "grow", ...parts.map((part, index) => (index % 2 ? element("code", "", part) : part)));
+}
+
 export function find<T extends HTMLElement = HTMLElement>(selector: string): T {
   const node = document.querySelector<T>(selector);
   if (!node) throw new Error(`the page has no ${selector}`);

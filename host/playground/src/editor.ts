@@ -8,7 +8,7 @@ import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { type Range, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { EditorName, Place, Trace } from "./api.ts";
-import { find } from "./dom.ts";
+import { find, prose } from "./dom.ts";
 import { colouring } from "./syntax.ts";
 
 export interface Extent {
@@ -33,8 +33,16 @@ const theme = EditorView.theme({
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "36px", paddingRight: "8px" },
   ".cm-placeholder": { color: "var(--faint)" },
   "&.cm-focused .cm-matchingBracket": { background: tint("faint", 25) },
-  ".cm-tooltip": { maxWidth: "480px", border: "1px solid var(--line)", background: "var(--page)" },
+  ".cm-tooltip": {
+    maxWidth: "480px",
+    overflow: "hidden",
+    borderRadius: "6px",
+    boxShadow: "0 4px 14px #0002",
+    border: "1px solid var(--line)",
+    background: "var(--page)",
+  },
   ".cm-diagnostic": { padding: "6px 10px", font: "var(--sans)" },
+  ".cm-diagnostic code": { font: "var(--mono)" },
   ".cm-diagnostic-info": { borderColor: "var(--reference)" },
   ".cm-lintRange-error": squiggle("error"),
   ".cm-lintRange-warning": squiggle("warning"),
@@ -113,11 +121,6 @@ export class Editor {
     return { from, to: from + read };
   }
 
-  excerpt(place: Place): string {
-    const { from, to } = this.extent(place);
-    return this.view.state.sliceDoc(from, to);
-  }
-
   select(place: Place): void {
     const { from, to } = this.extent(place);
     this.view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
@@ -126,7 +129,12 @@ export class Editor {
   }
 
   mark(marks: { at: Place; severity: Diagnostic["severity"]; message: string }[]): void {
-    const diagnostics = marks.map(({ at, severity, message }) => ({ ...this.extent(at), severity, message }));
+    const diagnostics = marks.map(({ at, severity, message }) => ({
+      ...this.extent(at),
+      severity,
+      message,
+      renderMessage: () => prose(message),
+    }));
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
   }
 

@@ -1,14 +1,15 @@
 // Shows an answer: in the panels, and as marks in the editors.
 
 import type { Answer, EditorName, Place, Problem, Trace } from "./api.ts";
-import { type Child, counted, element, find, showPanel } from "./dom.ts";
+import { type Child, counted, element, find, prose, showPanel } from "./dom.ts";
 import type { Editor } from "./editor.ts";
-import { coloured, indented } from "./syntax.ts";
+import { indented } from "./indent.ts";
+import { coloured } from "./syntax.ts";
 
 export type Editors = Record<EditorName, Editor>;
 
-const SHOWN_DOCUMENTS = 100;
-const NO_TRACE: Trace = { steps: [], rules: [], dropped: [], references: [] };
+const OUTPUT_WIDTH = 64;
+const NO_TRACE: Trace = { records: 0, steps: [], rules: [], dropped: [], references: [] };
 
 export function show(answer: Answer, editors: Editors): void {
   const trace = answer.trace ?? NO_TRACE;
@@ -16,13 +17,15 @@ export function show(answer: Answer, editors: Editors): void {
     const otherwise = note(answer.outputs ? whenEmpty : "Nothing was run.");
     find(`#${id}`).replaceChildren(...(children.length > 0 ? children : [otherwise]));
   };
-  const { records = 0, tracedRecords = records, outputs } = answer;
-  const partial = tracedRecords < records ? [note(`Only the first ${counted(tracedRecords, "record")}:`)] : [];
+  const { records = 0, outputs, outputCount = 0 } = answer;
+  const partial = trace.records < records ? [note(`Only the first ${counted(trace.records, "record")}:`)] : [];
 
   find("#problems").replaceChildren(...answer.problems.map((problem) => problemRow(problem, editors)));
-  find("#count").textContent = outputs ? `${counted(records, "record")} in, ${outputs.length} out` : "";
-  fill("output", documents(outputs ?? []), "No output.");
-  fill("rules", [...partial, ...ruleRows(trace, editors)], "This spec has no JOLT rules to count.");
+  find("#count").textContent = outputs
+    ? `${counted(records, "record")} in, ${outputCount.toLocaleString("en")} out`
+    : "";
+  fill("output", documents(outputs ?? [], outputCount), "No output.");
+  fill("rules", [...partial, ...ruleRows(trace, editors)], "No JOLT rules to count.");
   fill("references", referenceRows(trace, editors), "This spec has no & or @ that refers to a level of JOLT.");
   fill("steps", [...partial, ...stepRows(trace, editors)], "This spec has no steps.");
   fill("ir", answer.ir ? [element("pre", "", answer.ir)] : [], "");
@@ -74,12 +77,6 @@ function row(at: Place, editors: Editors, ...children: Child[]): HTMLElement {
   return button;
 }
 
-/** Sets what stands between backticks as code. */
-function prose(text: string): HTMLElement {
-  const parts = text.split(/(?<!`)`([^`]+)`(?!`)/);
-  return element("span", "grow", ...parts.map((part, index) => (index % 2 ? element("code", "", part) : part)));
-}
-
 function problemRow({ at, severity, message, help, recordLine }: Problem, editors: Editors): HTMLElement {
   const text = prose(message);
   if (help) text.append(element("em", "", prose(help)));
@@ -89,23 +86,23 @@ function problemRow({ at, severity, message, help, recordLine }: Problem, editor
   return node;
 }
 
-function documents(outputs: { text: string; table?: string | null }[]): HTMLElement[] {
-  const shown = outputs.slice(0, SHOWN_DOCUMENTS).flatMap(({ text, table }, index) => {
+function documents(outputs: { text: string; table?: string | null }[], count: number): HTMLElement[] {
+  const shown = outputs.flatMap(({ text, table }, index) => {
     const heading = table && table !== outputs[index - 1]?.table ? [element("h3", "", table)] : [];
-    return [...heading, coloured(indented(text))];
+    return [...heading, coloured(indented(text, OUTPUT_WIDTH))];
   });
-  const hidden = outputs.length - SHOWN_DOCUMENTS;
-  return hidden > 0 ? [...shown, note(`And ${counted(hidden, "more document")}.`)] : shown;
+  const more = outputs.length > 0 ? count - outputs.length : 0;
+  return more > 0 ? [...shown, note(`And ${more.toLocaleString("en")} more.`)] : shown;
 }
 
 function ruleRows({ rules, dropped }: Trace, editors: Editors): HTMLElement[] {
   const group = (title: string, rows: HTMLElement[]) => (rows.length > 0 ? [element("h3", "", title), ...rows] : []);
-  const ruleRow = ({ at, text, matches }: Trace["rules"][number]) => {
+  const ruleRow = ({ at, text, depth, matches }: Trace["rules"][number]) => {
     const count = element("b", matches ? "good" : "warning", counted(matches, "match", "matches"));
-    return row(at, editors, element("code", "", text), count);
+    return row(at, editors, element("code", "", "\u00a0\u00a0".repeat(matches ? depth : 0) + text), count);
   };
-  const droppedRow = ({ at, reason, count }: Trace["dropped"][number]) =>
-    row(at, editors, prose(reason), element("b", "warning", counted(count, "write")));
+  const droppedRow = ({ at, text, reason, count }: Trace["dropped"][number]) =>
+    row(at, editors, element("code", "", text), prose(reason), element("b", "warning", counted(count, "write")));
   return [
     ...group("Never matched", rules.filter((rule) => rule.matches === 0).map(ruleRow)),
     ...group("Dropped writes", dropped.map(droppedRow)),
@@ -114,15 +111,29 @@ function ruleRows({ rules, dropped }: Trace, editors: Editors): HTMLElement[] {
 }
 
 function referenceRows({ references }: Trace, editors: Editors): HTMLElement[] {
-  return references.map(({ at, meaning }) =>
-    row(at, editors, element("code", "reference", editors.spec.excerpt(at)), prose(meaning)),
+  return references.map(({ at, text, to, meaning }) =>
+    row(
+      at,
+      editors,
+      element("code", "reference", text),
+      prose(meaning),
+      element("small", "", to ? `line ${to.line}` : ""),
+    ),
   );
 }
 
 function stepRows({ steps }: Trace, editors: Editors): HTMLElement[] {
-  return steps.flatMap(({ name, at, outputs }, index) => [
-    row(at, editors, `${index + 1}. ${name}`, element("b", "", counted(outputs.length, "document"))),
-    ...documents(outputs.map((text) => ({ text }))),
+  return steps.flatMap(({ name, at, count, hidden, outputs }, index) => [
+    row(
+      at,
+      editors,
+      `${index + 1}. ${name}`,
+      element("b", "", hidden ? "depends on account" : counted(count, "record")),
+    ),
+    ...documents(
+      outputs.map((text) => ({ text })),
+      count,
+    ),
   ]);
 }
 

@@ -1,4 +1,4 @@
-// Colours and layout. One loose tokenizer serves every language: the server alone judges what is valid.
+// Colours. One loose tokenizer serves every language: the server alone judges what is valid.
 
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
@@ -50,7 +50,6 @@ export const colouring = [
 
 /** Longer text is shown plain, in one node. */
 const COLOURED_LENGTH = 20_000;
-const LINE_WIDTH = 76;
 
 export function coloured(text: string): HTMLElement {
   if (text.length > COLOURED_LENGTH) return element("pre", "", text);
@@ -61,29 +60,4 @@ export function coloured(text: string): HTMLElement {
     position += token.length;
   }
   return element("pre", "", ...children);
-}
-
-/** Indents compact JSON without parsing its values, which would respell numbers and reorder keys. */
-export function indented(json: string): string {
-  if (json.length > COLOURED_LENGTH) return json;
-  const tokens = json.match(/"(?:[^"\\]|\\.)*"|[[\]{},:]|[^\s[\]{},:"]+/g) ?? [];
-  let next = 0;
-  const value = (indent: string): string => {
-    const open = tokens[next++] ?? "";
-    if (tokens[next] === ":") {
-      next++;
-      return `${open}: ${value(indent)}`;
-    }
-    if (open !== "[" && open !== "{") return open;
-    const [close, inner, parts] = [open === "[" ? "]" : "}", `${indent}  `, [] as string[]];
-    while (next < tokens.length && tokens[next] !== close) {
-      parts.push(value(inner));
-      if (tokens[next] === ",") next++;
-    }
-    next++;
-    const line = open + parts.join(", ") + close;
-    const fits = parts.length === 0 || (indent.length + line.length <= LINE_WIDTH && !line.includes("\n"));
-    return fits ? line : `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${indent}${close}`;
-  };
-  return value("");
 }

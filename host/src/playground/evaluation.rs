@@ -19,6 +19,8 @@ const CONTEXT_BYTES: usize = 32 << 10;
 const MEMORY_BYTES: usize = 4 << 20;
 const STEPS: u64 = 1_000_000;
 const RECORDS: usize = 500;
+/// One record may give any number of documents. The rest are only counted.
+const SHOWN_OUTPUTS: usize = 100;
 /// No record is started after this long, in the run or in the trace.
 const STAGE_TIME: Duration = Duration::from_secs(1);
 const MEASURING_TIME: Duration = Duration::from_millis(30);
@@ -47,9 +49,14 @@ pub fn answer(request: &[u8]) -> Result<Value, Problem> {
     let run = Run::of(&mut runner, input)?;
     let warnings = transform.warnings().iter().cloned().map(Problem::from);
     let speed = run.problems.is_empty().then(|| measure(&mut runner, &run.records)).flatten();
+    let started = Instant::now();
+    let timely = run.records.iter().map(Vec::as_slice).take_while(|_| started.elapsed() < STAGE_TIME);
+    let trace = compiler.trace(&specs, context.as_ref(), timely)?;
     Ok(json!({
+        "trace": trace.to_json(),
         "problems": run.problems.into_iter().chain(warnings).map(Problem::into_json).collect::<Value>(),
         "outputs": run.outputs,
+        "outputCount": run.output_count,
         "records": run.records.len(),
         "ir": transform.explain(Listing::Ir),
         "native": transform.engine() != Engine::Interpreter,
@@ -100,6 +107,7 @@ struct Run {
     /// Those that are well formed, as JSON.
     records: Vec<Vec<u8>>,
     outputs: Vec<Value>,
+    output_count: usize,
     output_bytes: usize,
     problems: Vec<Problem>,
 }
@@ -148,7 +156,9 @@ impl Run {
         self.records.push(record.into());
         runner.run(record, &mut out)?;
         self.output_bytes += out.len();
-        for (index, document) in String::from_utf8_lossy(&out).lines().enumerate() {
+        let documents = String::from_utf8_lossy(&out);
+        self.output_count += documents.lines().count();
+        for (index, document) in documents.lines().enumerate().take(SHOWN_OUTPUTS - self.outputs.len()) {
             let table = table_name(runner.transform(), runner.outputs().get(index));
             self.outputs.push(json!({"text": document, "table": table}));
         }

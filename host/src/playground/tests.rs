@@ -34,6 +34,20 @@ fn outputs_keep_the_spelling_of_numbers() {
 }
 
 #[test]
+fn the_trace_covers_every_record() {
+    let answer =
+        run("jolt", r#"[{"operation": "shift", "spec": {"a": "&", "b": "c"}}]"#, r#"{"a":1} {"a":2}"#);
+    let rules = &answer["trace"]["rules"];
+    assert_eq!((&rules[0]["matches"], &rules[1]["matches"]), (&json!(2), &json!(0)));
+}
+
+#[test]
+fn outputs_past_those_shown_are_counted() {
+    let answer = run("pipeline", r#"{"steps": [{"split": "@"}]}"#, &format!("{:?}", [0; 80]).repeat(3));
+    assert_eq!((answer["outputs"].as_array().unwrap().len(), &answer["outputCount"]), (100, &json!(240)));
+}
+
+#[test]
 fn bad_records_are_placed_and_the_others_run() {
     let answer = run("jmespath", "abs(@)", "-1\n\"two\"\n[1, ?]\n-4\n");
     assert_eq!(answer["outputs"][1]["text"], "4");
