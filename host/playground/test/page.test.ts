@@ -50,15 +50,10 @@ beforeEach(async () => {
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   page.on("request", (request) => request.url().startsWith(origin) || complaints.push(request.url()));
   await visit(origin);
-  assert.deepEqual(complaints, []);
 });
 afterEach(async () => {
   await page.close();
-  // Chromium itself makes styled spans when typing replaces a selection, and the policy rightly refuses them.
-  assert.deepEqual(
-    complaints.filter((complaint) => !complaint.startsWith("Applying inline style")),
-    [],
-  );
+  assert.deepEqual(complaints, []);
 });
 after(stop);
 
