@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use remold::{Compiler, Context, Engine, Limits};
+use remold::{Context, Limits};
 
 use crate::failure::{Failure, Status};
 use crate::input::{Flaw, Format, Input, Options, Reader};
@@ -63,7 +63,7 @@ pub fn parse(object: &[u8]) -> Result<Context, Failure> {
 
 /// The file's one object, compact.
 fn read_object(path: &Path) -> Result<Vec<u8>, Failure> {
-    let mut identity = Compiler::new().engine(Engine::Interpreter).compile(&[])?.runner();
+    let mut identity = json::compactor();
     let options = Options { from: Some(Format::Jsonc), ..Options::default() };
     let mut object = Vec::new();
     let read = Reader::open(&Input::new(path)?, &options, Limits::default().record_bytes)?.for_each(

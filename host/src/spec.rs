@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Command, FromArgMatches, ValueEnum};
 use remold::{
     Compiler, Context, Engine, JoltAppend, Language, Limits, Resolved, Resolver, Runner, Spec, Transform,
 };
@@ -147,11 +147,38 @@ impl Options {
     }
 
     pub fn program(&self, transform: Transform) -> Result<Program, Failure> {
-        Ok(Program {
-            transform,
-            context: context::load(&self.context, &self.context_env)?,
-            limits: self.limits(),
-            table_files: self.table.clone(),
+        Ok(self.program_in(transform, self.context()?))
+    }
+
+    pub fn program_in(&self, transform: Transform, context: Option<Context>) -> Program {
+        Program { transform, context, limits: self.limits(), table_files: self.table.clone() }
+    }
+
+    pub fn context(&self) -> Result<Option<Context>, Failure> {
+        context::load(&self.context, &self.context_env)
+    }
+
+    /// These options, overridden by `flags` whose paths are relative to `folder`.
+    pub fn with_flags(&self, flags: &[String], folder: &Path) -> Result<Self, String> {
+        let (for_paths, for_tables) = (folder.to_owned(), folder.to_owned());
+        let path = PathBufValueParser::new().map(move |path| for_paths.join(path));
+        let table = move |text: &str| {
+            Binding::parse(text).map(|table| Binding { path: for_tables.join(&table.path), ..table })
+        };
+        // A default would override too.
+        let command = Self::augment_args_for_update(Command::new("flags").no_binary_name(true))
+            .disable_help_flag(true)
+            .mut_args(|flag| match flag.get_id().as_str() {
+                "then" | "context" | "files_dir" => flag.value_parser(path.clone()),
+                "table" => flag.value_parser(table.clone()),
+                "no_opt" if self.no_opt => flag.default_value("true"),
+                _ => flag.default_value(None),
+            });
+        let mut options = self.clone();
+        let updated =
+            command.try_get_matches_from(flags).and_then(|found| options.update_from_arg_matches(&found));
+        updated.map(|()| options).map_err(|error| {
+            error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").into()
         })
     }
 

@@ -3,6 +3,7 @@
 mod build;
 mod commands;
 mod csv_input;
+mod debugging;
 mod failures;
 mod files;
 mod formats;

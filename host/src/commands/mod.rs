@@ -7,6 +7,7 @@ mod explain;
 mod join;
 mod run;
 mod serve;
+mod test;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
@@ -26,7 +27,9 @@ pub enum Command {
     Join(join::Arguments),
     /// Compile specs and report their errors and warnings
     Check(check::Arguments),
-    /// Show what a spec compiles to
+    /// Run the cases beside specs, or replay recorded traffic
+    Test(test::Arguments),
+    /// Show what a spec does with some records, or what it compiles to
     Explain(explain::Arguments),
     /// Time the interpreter against native code
     #[command(override_usage = "remold bench [OPTIONS] SPEC INPUT")]
@@ -52,6 +55,7 @@ impl Command {
             Self::Run(arguments) => run::execute(arguments),
             Self::Join(arguments) => join::execute(arguments),
             Self::Check(arguments) => check::execute(&arguments),
+            Self::Test(arguments) => test::execute(&arguments),
             Self::Explain(arguments) => explain::execute(&arguments),
             Self::Bench(arguments) => bench::execute(&arguments),
             Self::Build(arguments) => build::execute(&arguments),

@@ -3,10 +3,16 @@
 use std::fmt;
 use std::ops::Range;
 
+use remold::{Compiler, Engine, Runner};
 use serde::Deserializer as _;
 use serde::de::Visitor;
 
 use super::Extent;
+
+/// A runner that gives each record back, valid and compact.
+pub fn compactor() -> Runner {
+    Compiler::new().engine(Engine::Interpreter).compile(&[]).expect("an empty chain compiles").runner()
+}
 
 /// The position after the value that begins at `start`.
 #[inline]
@@ -25,6 +31,29 @@ pub fn members(object: &[u8]) -> impl Iterator<Item = (Range<usize>, Range<usize
             (key, value)
         })
     })
+}
+
+/// Each member's name and value.
+pub fn entries(object: &[u8]) -> impl Iterator<Item = (String, &[u8])> {
+    members(object).map(|(key, value)| (text(&object[key]), &object[value]))
+}
+
+pub fn elements(array: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 1;
+    std::iter::from_fn(move || {
+        (start + 1 < array.len()).then(|| {
+            let element = &array[start..value_end(array, start)];
+            start += element.len() + 1;
+            element
+        })
+    })
+}
+
+/// The text of a string literal.
+pub fn text(literal: &[u8]) -> String {
+    let mut text = Vec::new();
+    unescape(literal, &mut text);
+    String::from_utf8_lossy(&text).into()
 }
 
 /// Appends the text of a string literal. Half a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD.

@@ -5,7 +5,7 @@ mod compact;
 mod extent;
 
 pub use block::Block;
-pub use compact::{members, unescape, value_end};
+pub use compact::{compactor, elements, entries, members, text, unescape, value_end};
 pub use extent::{Extent, starts_record};
 
 pub fn is_space(byte: u8) -> bool {

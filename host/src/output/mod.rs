@@ -6,6 +6,7 @@ mod packed;
 mod styled;
 mod tables;
 
+use std::fmt::Display;
 use std::io::IsTerminal;
 use std::ops::Range;
 
@@ -13,9 +14,18 @@ use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
 use remold::{Runner, Table};
 
+use crate::failure::Failure;
 use crate::input::Cause;
 pub use file::{Destination, is_same_file, print};
-use styled::Style;
+pub use styled::Style;
+
+/// Like [`print`]. Colours are dropped unless standard output is a terminal.
+pub fn print_colored(text: impl Display) -> Result<(), Failure> {
+    match AutoStream::choice(&std::io::stdout()) {
+        ColorChoice::Never => print(anstream::adapter::strip_str(&text.to_string()).to_string()),
+        _ => print(text.to_string()),
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {

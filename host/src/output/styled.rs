@@ -7,7 +7,7 @@ use anstyle::AnsiColor;
 use crate::json;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Style {
+pub struct Style {
     pub indents: bool,
     pub colors: bool,
     /// A document that is a string is written as its text.

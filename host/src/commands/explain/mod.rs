@@ -1,4 +1,6 @@
-//! `remold explain`: shows a stage of compilation.
+//! `remold explain`: shows what a spec does with some records, or a stage of its compilation.
+
+mod trace;
 
 use std::path::PathBuf;
 
@@ -6,12 +8,15 @@ use clap::Args;
 use remold::Listing;
 
 use crate::failure::Failure;
-use crate::{output, spec};
+use crate::{input, output, spec};
 
 #[derive(Args)]
 pub struct Arguments {
     #[arg(value_name = "SPEC", required_unless_present = "expression", conflicts_with = "expression")]
     path: Option<PathBuf>,
+    /// Run these records: each step's output, the rules that matched and the writes that were dropped
+    #[arg(long, value_name = "FILE", group = "listing")]
+    input: Option<PathBuf>,
     /// remold's own IR, with what could not be fused and why [default]
     #[arg(long, group = "listing")]
     ir: bool,
@@ -23,9 +28,14 @@ pub struct Arguments {
     asm: bool,
     #[command(flatten)]
     spec: spec::Options,
+    #[command(flatten)]
+    layout: input::Options,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    if let Some(input) = &arguments.input {
+        return trace::execute(&arguments.spec, arguments.path.as_deref(), input, &arguments.layout);
+    }
     let listing = match arguments {
         Arguments { clif: true, .. } => Listing::Cranelift,
         Arguments { asm: true, .. } => Listing::Assembly,
