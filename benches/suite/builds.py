@@ -121,8 +121,8 @@ def rust() -> Path:
 
 
 @cache
-def java() -> list[str | Path]:
-    pom, source = SOURCES / "java/pom.xml", SOURCES / "java/Contestant.java"
+def java(project: str = "java", main: str = "Contestant") -> list[str | Path]:
+    pom, source = SOURCES / project / "pom.xml", SOURCES / project / f"{main}.java"
 
     def make(folder: Path) -> None:
         build(
@@ -130,15 +130,15 @@ def java() -> list[str | Path]:
         )
         build(jdk("javac"), "--release", "17", "-Xlint:all", "-cp", folder / "*", "-d", folder, source)
 
-    folder = cached("java", [pom, source], make)
+    folder = cached(project, [pom, source], make)
     versions.add(first_line(jdk("java"), "--version"))
-    for library in ("jolt-core", "jslt", "jackson-databind"):
+    for library in ("jolt-core", "jslt", "jackson-databind", "vertx-core"):
         versions.update(" ".join(jar.stem.rsplit("-", 1)) for jar in folder.glob(f"{library}-*.jar"))
     # The throughput collector, on a fixed heap whose pages are touched before timing starts.
     tuning = ["-XX:+UseParallelGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages"]
     # The JVM logs to standard output by default, where the suite reads answers.
     logging = ["-Xlog:disable", "-Xlog:all=warning:stderr"]
-    return [jdk("java"), *tuning, *logging, "-cp", f"{folder}:{folder / '*'}", "Contestant"]
+    return [jdk("java"), *tuning, *logging, "-cp", f"{folder}:{folder / '*'}", main]
 
 
 @cache

@@ -62,6 +62,9 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
     def milliseconds(result: Result) -> str:
         return figure(result.seconds * 1e3)
 
+    def served(name: str, result: Result) -> str:
+        return figure(1 / result.seconds if name == "requests" else result.rate)
+
     def megabytes(count: int) -> str:
         return figure(count / 1e6)
 
@@ -101,6 +104,16 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
         (
             [name, other, *versus(race, other)]
             for name, race in races(Kind.EMBEDDING)
+            for other in list(race)[1:]
+        ),
+        text_columns=2,
+    )
+    yield table(
+        "Over HTTP on loopback: requests a second, and MB/s of a stream",
+        ["Workload", "Against", "remold serve", "Other", "Ratio", "Spread"],
+        (
+            [name, other, served(name, ours(race)), served(name, race[other]), *versus(race, other)[2:]]
+            for name, race in races(Kind.SERVER)
             for other in list(race)[1:]
         ),
         text_columns=2,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .race import Result
+from .servers import ECHO, RUN, SERVE, VERTX
 from .workloads import (
     AHEAD_OF_TIME,
     DUCKDB,
@@ -121,6 +122,10 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
     yield verdict(subject, values, lambda race: speedup(race, JMESPATH_ON_VALUE), min, 3)
     for way in (FROM_C, AHEAD_OF_TIME):
         yield verdict(f"{way}: lowest share of the rate from Rust", calls, share(way, "run"), min, 90, "%")
+
+    yield against(VERTX, "server requests", 2)
+    yield verdict("Server: share of the echo's rate", ["server requests"], share(SERVE, ECHO), min, 85, "%")
+    yield verdict(f"Server: a stream's share of {RUN}", ["server stream"], share(SERVE, RUN), min, 60, "%")
 
     scanned = named(Kind.SCANNER)
     with_avx512 = [name for name in scanned if "avx512" in results.get(name, {})]

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
-from . import builds, data, records
+from . import builds, data, records, servers
 from .builds import Remold
 from .race import Command, Resident, Result, check_residents, peak_memory, race_processes, race_residents
 from .settings import BENCHES, THREADS, Scale
@@ -47,6 +47,7 @@ BY_HAND = {
 EMBEDDED = ["events-select.jmespath", "orders-reshape.jmespath", "posts-select.jmespath"]
 FROM_C, AHEAD_OF_TIME = "remold from C", "remold from C, ahead of time"
 JMESPATH_ON_VALUE = "jmespath crate on a Value"
+SERVED = "orders-reshape.jolt"
 JQ_FILTERS = {
     "orders-reshape.jolt": """{id: .orderId, created: .createdAt,
         buyer: {email: .customer.email, city: .customer.address.city, country: .customer.address.country},
@@ -91,6 +92,7 @@ class Kind(Enum):
     GROWTH = auto()
     COMPILE = auto()
     MEMORY = auto()
+    SERVER = auto()
 
 
 @dataclass
@@ -134,6 +136,8 @@ class Suite:
             yield Workload(Kind.COMPILE, f"compile {name}", partial(self.compile_workload, name))
         yield Workload(Kind.COMPILE, "compile 5,000 rules", self.compile_long_shift)
         yield Workload(Kind.MEMORY, "memory", self.memory)
+        yield Workload(Kind.SERVER, "server requests", self.requests)
+        yield Workload(Kind.SERVER, "server stream", self.served_stream)
 
     def input(self, name: str, *flags: str, megabytes: float = RESIDENT_MEGABYTES) -> Path:
         return data.stream(name.split("-")[0], megabytes * self.scale.size, *flags)
@@ -250,6 +254,14 @@ class Suite:
 
     def compile_long_shift(self) -> list[Result]:
         return self.compile("jolt", data.document(records.long_shift, 5000))
+
+    def requests(self) -> list[Result]:
+        spec, input = spec_file(SERVED), self.input(SERVED)
+        return servers.race_requests(self.remold.command, spec, input, self.scale)
+
+    def served_stream(self) -> list[Result]:
+        spec, input = spec_file(SERVED), self.input(SERVED, megabytes=PROCESS_MEGABYTES)
+        return servers.race_stream(self.remold.command, spec, input, self.scale)
 
     def memory(self) -> list[Result]:
         chunk = self.input("shipments").read_bytes()

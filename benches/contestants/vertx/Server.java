@@ -1,0 +1,74 @@
+import com.bazaarvoice.jolt.Chainr;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.vertx.core.AbstractVerticle;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import java.io.File;
+import java.io.IOException;
+
+/** Java JOLT behind Vert.x, on an event loop for each core: {@code SPEC}. Prints its URL. */
+public final class Server extends AbstractVerticle {
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+          .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+          .build();
+  private static final ObjectReader READER = MAPPER.readerFor(Object.class);
+  private static final ObjectWriter WRITER = MAPPER.writer();
+  private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
+
+  /** A negative port is a free one that all instances share. */
+  private static final int SHARED_PORT = -1;
+
+  private static volatile int port;
+
+  private final Chainr chain;
+
+  private Server(Chainr chain) {
+    this.chain = chain;
+  }
+
+  @Override
+  public void start(Promise<Void> started) {
+    vertx
+        .createHttpServer()
+        .requestHandler(request -> request.bodyHandler(body -> answer(request, body)))
+        .listen(SHARED_PORT, "127.0.0.1")
+        .onSuccess(server -> port = server.actualPort())
+        .<Void>mapEmpty()
+        .onComplete(started);
+  }
+
+  private void answer(HttpServerRequest request, Buffer body) {
+    try {
+      byte[] result = WRITER.writeValueAsBytes(chain.transform(READER.readValue(body.getBytes())));
+      request.response().putHeader(HttpHeaders.CONTENT_TYPE, JSON).end(Buffer.buffer(result));
+    } catch (IOException malformed) {
+      request.response().setStatusCode(400).end();
+    }
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    System.setProperty("io.netty.leakDetection.level", "disabled");
+    System.setProperty("vertx.disableHttpHeadersValidation", "true");
+    Chainr chain = Chainr.fromSpec(MAPPER.readValue(new File(arguments[0]), Object.class));
+    var options = new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
+    Vertx.vertx()
+        .deployVerticle(() -> new Server(chain), options)
+        .onSuccess(deployment -> System.out.println("http://127.0.0.1:" + port))
+        .onFailure(
+            failure -> {
+              failure.printStackTrace();
+              System.exit(1);
+            });
+  }
+}
