@@ -152,7 +152,8 @@ impl Watched {
     fn is_due(&mut self, claims: &[(PathBuf, Language)]) -> bool {
         let paths = self.tried.keys().chain(claims.iter().map(|(path, _)| path));
         let now: Stamps = paths.map(|path| (path.clone(), stamp(path))).collect();
-        self.unsettled_polls = if now == self.tried { 0 } else { self.unsettled_polls + 1 };
+        let is_unchanged = now == self.tried && !claims.is_empty();
+        self.unsettled_polls = if is_unchanged { 0 } else { self.unsettled_polls + 1 };
         let has_held = mem::replace(&mut self.polled, now) == self.polled;
         self.unsettled_polls > 0
             && (has_held || (self.unsettled_polls >= MAX_UNSETTLED_POLLS && !claims.is_empty()))
