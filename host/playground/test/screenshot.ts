@@ -5,7 +5,7 @@ import { start } from "./session.ts";
 const [path, scheme] = process.argv.slice(2);
 const { origin, browser, stop } = await start();
 const page = await browser.newPage({
-  viewport: { width: 1280, height: 820 },
+  viewport: { width: 1360, height: 800 },
   deviceScaleFactor: 1.5,
   colorScheme: scheme === "dark" ? "dark" : "light",
 });
