@@ -121,7 +121,7 @@ macro_rules! intrinsics {
 pub(super) mod x86 {
     use std::arch::x86_64::*;
 
-    use super::super::mask::x86::Vector;
+    use super::super::mask::x86::{Vector, opaque};
     use super::{Block, PACKING_ORDERS};
 
     #[derive(Clone, Copy)]
@@ -148,10 +148,7 @@ pub(super) mod x86 {
 
         intrinsics! {
             fn mask(low: __m256i, high: __m256i) -> u64 {
-                let mut mask = u64::from(_mm256_movemask_epi8(low) as u32) | (_mm256_movemask_epi8(high) as u64) << 32;
-                // Hides the origin of the bits, or LLVM moves the logic on them back into vectors, a byte a bit.
-                std::arch::asm!("/* {0} */", inout(reg) mask, options(pure, nomem, nostack, preserves_flags));
-                mask
+                opaque(u64::from(_mm256_movemask_epi8(low) as u32) | (_mm256_movemask_epi8(high) as u64) << 32)
             }
         }
     }

@@ -19,8 +19,8 @@ use super::mask::Group;
 use crate::number::is_json_number;
 use crate::{Limits, PADDING, Value};
 
-/// Few enough that the passes' data stays in the first-level cache.
-const STRETCH_BLOCKS: usize = 60;
+/// One word has a bit for each, and the passes' data stays in the first-level cache.
+const STRETCH_BLOCKS: usize = 64;
 const STRETCH_BYTES: usize = 64 * STRETCH_BLOCKS;
 /// The token before the root's is a dummy, to take the root's length.
 pub(super) const ROOT_PLACE: usize = 1;
@@ -34,8 +34,8 @@ pub(super) struct Index {
     scratch: Box<Scratch>,
 }
 
-/// A word for each block, and a group to spare.
-type Row = [u64; STRETCH_BLOCKS + 4];
+/// A word for each block.
+type Row = [u64; STRETCH_BLOCKS];
 
 #[repr(C, align(64))]
 struct Scratch {
@@ -45,10 +45,15 @@ struct Scratch {
     unusual: Row,
     /// The place of the last token before each block.
     places: Row,
-    /// The blocks that have brackets, and those that have unusual scalars.
-    with_brackets: [u8; 256],
-    with_unusual: [u8; 256],
     open: [Open; Limits::DEPTH + 2],
+}
+
+/// A bit for each block of a stretch that has any of these.
+#[derive(Default)]
+struct Occupied {
+    tokens: u64,
+    brackets: u64,
+    unusual: u64,
 }
 
 /// A container that has not been closed yet.
@@ -86,27 +91,24 @@ pub(super) unsafe fn index<B: Block>(padded: &[u8], length: usize, index: &mut I
         if count + bytes >= Value::PLACES || tokens.try_reserve(ROOT_PLACE + bytes + 8).is_err() {
             return false;
         }
-        let blocks = bytes.div_ceil(64);
         // SAFETY: the blocks lie in the padded text and fit the scratch. There is room for a token a byte, and for
         // the excess of the last group. The tokens up to `count` are written before the length takes them in.
         unsafe {
             tokens.as_mut_ptr().write(Token { position: 0, skip: 0 });
-            if !scratch.check::<B>(&mut grammar, text, bytes, has_escaped_keys) {
+            let Some(blocks) = scratch.check::<B>(&mut grammar, text, bytes, has_escaped_keys) else {
                 return false;
-            }
-            let listed = scratch.list_tokens(tokens.as_mut_ptr(), &mut count, start, blocks, *is_dense);
-            let (bracket_blocks, unusual_blocks) = (usize::from(listed.0), usize::from(listed.1));
-            tokens.set_len(count);
-            let is_valid = |block: &u8| {
-                let places = scratch.unusual[usize::from(*block)];
-                ones(places & !(places << 1))
-                    .all(|at| is_scalar(padded, start + 64 * usize::from(*block) + at, length))
             };
-            if !scratch.with_unusual[..unusual_blocks].iter().all(is_valid)
+            count = scratch.list_tokens(tokens.as_mut_ptr(), count, start, blocks.tokens, *is_dense);
+            tokens.set_len(count);
+            let is_valid = |block: usize| {
+                let places = scratch.unusual[block % 64];
+                ones(places & !(places << 1)).all(|at| is_scalar(padded, start + 64 * block + at, length))
+            };
+            if !ones(blocks.unusual).all(is_valid)
                 || !scratch.match_brackets(
                     &padded[start..length],
                     tokens.as_mut_ptr(),
-                    bracket_blocks,
+                    blocks.brackets,
                     &mut depth,
                 )
             {
@@ -128,7 +130,7 @@ impl Scratch {
         text: &[u8],
         bytes: usize,
         has_escaped_keys: &mut bool,
-    ) -> bool {
+    ) -> Option<Occupied> {
         let (last_block, mut escapes_are_valid) = ((bytes - 1) / 64 * 64, true);
         let mut groups = [const { MaybeUninit::uninit() }; STRETCH_BLOCKS / 4];
         let groups = &mut groups[..bytes.div_ceil(256)];
@@ -145,12 +147,12 @@ impl Scratch {
                 Group::within(bytes - start),
                 #[inline(always)]
                 |unusual, closing_quotes| {
-                    escapes_are_valid &= all_places(unusual.words(), |at| is_escape(&text[start + at..]));
-                    *has_escaped_keys |=
-                        !all_places(closing_quotes.words(), |at| text[start + at + 1] != b':');
+                    escapes_are_valid &= all_places(unusual, |at| is_escape(&text[start + at..]));
+                    *has_escaped_keys |= !all_places(closing_quotes, |at| text[start + at + 1] != b':');
                 },
             ));
         }
+        let mut blocks = Occupied::default();
         for (group, text) in groups.iter().enumerate() {
             // SAFETY: the first loop wrote every group.
             let findings = grammar.check(unsafe { text.assume_init_ref() });
@@ -160,28 +162,25 @@ impl Scratch {
             store(&mut self.misplaced[0], findings.misplaced[0]);
             store(&mut self.misplaced[1], findings.misplaced[1]);
             store(&mut self.unusual, findings.unusual);
+            blocks.tokens |= findings.tokens.occupied() << (4 * group);
+            blocks.brackets |= findings.brackets.occupied() << (4 * group);
+            blocks.unusual |= findings.unusual.occupied() << (4 * group);
         }
-        escapes_are_valid && !grammar.wrong.any()
+        (escapes_are_valid && !grammar.wrong.any()).then_some(blocks)
     }
 
-    /// Returns how many blocks have brackets, and how many have unusual scalars.
+    /// Writes from `place` on, and returns the next one.
     #[inline(always)]
     unsafe fn list_tokens(
         &mut self,
         tokens: *mut Token,
-        count: &mut usize,
+        mut place: usize,
         start: usize,
-        blocks: usize,
+        blocks: u64,
         is_dense: bool,
-    ) -> (u8, u8) {
-        let (mut with_brackets, mut with_unusual, mut place) = (0u8, 0u8, *count);
-        for block in 0..blocks.min(STRETCH_BLOCKS) {
-            self.with_brackets[usize::from(with_brackets)] = block as u8;
-            with_brackets += u8::from(self.brackets[block] != 0);
+    ) -> usize {
+        for block in ones(blocks) {
             self.places[block] = place as u64 - 1;
-            self.with_unusual[usize::from(with_unusual)] = block as u8;
-            with_unusual += u8::from(self.unusual[block] != 0);
-
             let (mut bits, mut next) = (self.tokens[block], tokens.wrapping_add(place).cast::<u64>());
             place += bits.count_ones() as usize;
             // Tokens are written in fours, past the last real one. Each is a position and a skip of zero.
@@ -199,8 +198,7 @@ impl Scratch {
             }
             while write_four() {}
         }
-        *count = place;
-        (with_brackets, with_unusual)
+        place
     }
 
     /// Tells whether the brackets nest and suit their contents, and whether only the last byte closes the record.
@@ -210,16 +208,16 @@ impl Scratch {
         &mut self,
         text: &[u8],
         tokens: *mut Token,
-        blocks: usize,
+        mut blocks: u64,
         depth: &mut usize,
     ) -> bool {
-        let (mut level, mut wrong, mut entry) = (depth.wrapping_sub(1), 0, 0);
-        let mut block = usize::from(self.with_brackets[0]);
+        let (mut level, mut wrong) = (depth.wrapping_sub(1), 0);
+        let mut block = blocks.trailing_zeros() as usize % 64;
         let mut bits = self.brackets[block];
-        // SAFETY: the list holds blocks of a stretch, also past its end, and each listed one has a bracket of the
-        // text. The stack stays within the limit, and holds the places of earlier tokens, or zero.
+        // SAFETY: a row has 64 words, and each of `blocks` has a bracket of the text. The stack stays within the
+        // limit, and holds the places of earlier tokens, or zero.
         unsafe {
-            while entry < blocks {
+            while blocks != 0 {
                 let bit = NonZero::new_unchecked(bits).trailing_zeros() as usize;
                 let earlier = self.tokens.get_unchecked(block) & !(!0 << bit);
                 let before = *self.places.get_unchecked(block) as u32 + earlier.count_ones();
@@ -237,10 +235,11 @@ impl Scratch {
                     return wrong & 1 == 0 && *depth == 0 && 64 * block + bit + 1 == text.len();
                 }
 
-                let next_block = usize::from(*self.with_brackets.get_unchecked(entry + 1));
+                let later = blocks & (blocks - 1);
+                let next_block = later.trailing_zeros() as usize % 64;
                 bits &= bits - 1;
                 let is_spent = bits == 0;
-                entry += usize::from(is_spent);
+                blocks = select_unpredictable(is_spent, later, blocks);
                 block = select_unpredictable(is_spent, next_block, block);
                 bits = select_unpredictable(is_spent, *self.brackets.get_unchecked(next_block), bits);
             }
@@ -260,9 +259,9 @@ fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 #[inline(always)]
-fn all_places(words: [u64; 4], test: impl Fn(usize) -> bool) -> bool {
-    let occupied = (0..4).fold(0, |occupied, block| occupied | u64::from(words[block] != 0) << block);
-    ones(occupied).all(|block| ones(words[block % 4]).all(|at| test(64 * block + at)))
+fn all_places(mask: impl Group, test: impl Fn(usize) -> bool) -> bool {
+    let words = mask.words();
+    ones(mask.occupied()).all(|block| ones(words[block % 4]).all(|at| test(64 * block + at)))
 }
 
 /// Whether the scalar around `at` is a literal or a number.

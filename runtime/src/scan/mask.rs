@@ -43,6 +43,8 @@ pub(super) trait Group: Mask {
     /// The bits that lie within the text, when `remaining` bytes, fewer than 65,536, are left.
     fn within(remaining: usize) -> Self;
     fn any(self) -> bool;
+    /// A bit for each block that has any.
+    fn occupied(self) -> u64;
     /// Bit *n* is the parity of all the bits up to *n*.
     fn parity(self, carry: &mut u64) -> Self;
 }
@@ -121,6 +123,11 @@ impl Group for Words {
     }
 
     #[inline(always)]
+    fn occupied(self) -> u64 {
+        (0..4).fold(0, |occupied, block| occupied | u64::from(self.0[block] != 0) << block)
+    }
+
+    #[inline(always)]
     fn any(self) -> bool {
         self.0 != [0; 4]
     }
@@ -161,6 +168,16 @@ pub(super) mod x86 {
             // SAFETY: the processor has AVX2, and any bits are a valid vector or valid words.
             unsafe { $($body)* }
         };
+    }
+
+    /// Hides where `bits` came from, or LLVM moves the scalar work on them into vectors, at great cost.
+    #[inline(always)]
+    pub fn opaque(mut bits: u64) -> u64 {
+        // SAFETY: there is no instruction.
+        unsafe {
+            std::arch::asm!("/* {0} */", inout(reg) bits, options(pure, nomem, nostack, preserves_flags))
+        };
+        bits
     }
 
     /// For four bits, the words that are all ones where a bit is set.
@@ -233,8 +250,8 @@ pub(super) mod x86 {
             let sum = Self(avx2!(_mm256_add_epi64(self.0, starts.0)));
             let generating = (starts | self & !sum).top_bits();
             let propagating = Self(avx2!(_mm256_cmpeq_epi64(sum.0, Self::splat(!0).0))).top_bits();
-            let carries = 2 * generating + propagating + *carry;
-            *carry = carries >> 4;
+            let carries = opaque(2 * generating + propagating + *carry);
+            *carry = opaque(carries >> 4);
             Self(avx2!(_mm256_sub_epi64(sum.0, Self::spread(carries ^ propagating).0)))
         }
     }
@@ -256,6 +273,11 @@ pub(super) mod x86 {
                 let lengths = _mm256_subs_epu16(Self::splat(remaining as u64).0, Self::from_words([0, 64, 128, 192]).0);
                 !Self(_mm256_sllv_epi64(Self::splat(!0).0, lengths))
             }
+        }
+
+        #[inline(always)]
+        fn occupied(self) -> u64 {
+            Self(avx2!(_mm256_cmpeq_epi64(self.0, Self::splat(0).0))).top_bits() ^ 15
         }
 
         #[inline(always)]
