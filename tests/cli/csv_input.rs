@@ -43,13 +43,19 @@ fn delimiters_inside_cells_do_not_mislead() {
 
 #[test]
 fn what_is_ambiguous_names_the_flag_that_settles_it() {
-    let cases: [(&[u8], &str, &str, &str); 8] = [
+    let cases: [(&[u8], &str, &str, &str); 9] = [
         (b"a,b\n1,Zo\xEB\n", "<stdin>:2:5", "--encoding windows-1252", r#"{"a":"1","b":"Zoë"}"#),
         (&utf16("a,b\n1,2\n"), "NUL", "--encoding utf-16le", r#"{"a":"1","b":"2"}"#),
         (b"a;b;c\n1\n", "1 cell, but the header has 3", "--ragged", r#"{"a":"1","b":null,"c":null}"#),
         (b"a,b\n1,2,\n", "3 cells, but the header has 2", "--ragged", r#"{"a":"1","b":"2"}"#),
         (b"a,a\n1,2\n", "named `a`", "--header a,b --skip-lines 1", r#"{"a":"1","b":"2"}"#),
         (b"x,,y\na,b,c\n1,2,3\n", "column 2 has a value", "--skip-lines 1", r#"{"a":"1","b":"2","c":"3"}"#),
+        (
+            b"Full name\nLee, Ann\n",
+            "could be a title",
+            "--skip-lines 0 --delimiter ;",
+            r#"{"Full name":"Lee, Ann"}"#,
+        ),
         (b"Staff\na,b\n1,2\n", "could be a title", "--skip-lines 1", r#"{"a":"1","b":"2"}"#),
         (
             b"tags\na|b\n\n,\nc|d\n",

@@ -62,7 +62,7 @@ pub(super) fn find(
     }
     // A space after every delimiter of the header is the file's style, and no part of its cells.
     let header = cells.read(text, start);
-    let is_spaced = header.ranges.len() > 1 && header.cells().skip(1).all(|cell| cell.starts_with(b" "));
+    let is_spaced = is_spaced(&header);
     let mut cells = Cells::new(Dialect { delimiter, quote, trims: options.trim || is_spaced });
     let dialect = cells.dialect;
     let header = cells.read(text, start);
@@ -139,6 +139,10 @@ fn sniff(sample: &[u8], given: Option<u8>, quote: u8) -> Result<(u8, usize), Fla
     Ok(tables.first().map_or((fallback, 1), |table| (table.dialect.delimiter, table.num_fields)))
 }
 
+fn is_spaced(row: &Row<'_>) -> bool {
+    row.ranges.len() > 1 && row.cells().skip(1).all(|cell| cell.starts_with(b" "))
+}
+
 fn next_filled_row(cells: &mut Cells, text: &[u8], mut start: usize) -> Option<usize> {
     while start < text.len() {
         let row = cells.read(text, start);
@@ -160,9 +164,12 @@ fn skip_title(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> Res
             return Ok(start);
         }
         let is_one_word = row.cells().all(|cell| !cell.trim_ascii().contains(&b' '));
-        let could_be_header = start == first && !is_comment && (is_one_word || row.ranges.len() == 2);
+        let (is_top, is_name) = (start == first && !is_comment, is_one_word || row.ranges.len() == 2);
         let next_line = row.end + usize::from(text[row.end - 1..].starts_with(b"\r\n"));
         let is_wide = |cells: &mut Cells, start| !cells.read(text, start).cells().skip(1).all(is_blank);
+        // Below `Full name`, a line such as `Lee, Ann` is as likely a value as a header.
+        let could_be_header =
+            is_top && (is_name || (next_line < text.len() && is_spaced(&cells.read(text, next_line))));
         start = match next_filled_row(cells, text, next_line) {
             None => return Ok(first),
             Some(next) if could_be_header && next == next_line && is_wide(cells, next) => {
