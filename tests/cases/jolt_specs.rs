@@ -28,8 +28,7 @@ fn every_operation_lowers_at_the_nesting_limit() {
     ] {
         for key in ["ab", if operation == "default" { "*" } else { "a*" }] {
             let spec = bare(operation, &nested(key, LEVELS, leaf));
-            let transform =
-                Compiler::new().engine(Engine::Interpreter).optimize(false).compile(&spec).unwrap();
+            let transform = Compiler::new().engine(Engine::Interpreter).compile(&spec).unwrap();
             assert_eq!(run(&transform, &nested("ab", LEVELS, before)), after, "{operation} {key}");
         }
     }

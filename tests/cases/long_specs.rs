@@ -1,6 +1,6 @@
 //! JMESPath too long or too deep to write in a case file. Test threads have 2 MB of stack.
 
-use remold::{Language, Spec, Transform};
+use remold::{Compiler, Error, FaultKind, Language, Limits, Spec, Transform};
 
 use crate::Builds;
 
@@ -31,5 +31,20 @@ fn nesting_works_to_its_limit_and_is_refused_past_it() {
         Builds(vec![("defaults".into(), transform)]).check("[1]", None, Ok(result)).unwrap();
         let error = build(&nested(10_000)).err().unwrap();
         assert!(error.message().contains("nests deeper than the limit"), "{error}");
+    }
+}
+
+#[test]
+fn doubling_at_every_step_compiles_and_meets_the_limit() {
+    let mut limits = Limits::default();
+    limits.memory_bytes = 1 << 20;
+    for (step, undo) in [("[@, @]", "[0]"), ("{a: @, b: @}", "b")] {
+        let run = |steps: &[&str]| {
+            let spec = Spec::new(Language::JmesPath, &steps.join(" | "));
+            let (transform, mut out) = (Compiler::new().limits(limits).compile(&[spec]).unwrap(), Vec::new());
+            transform.runner().run(b"7", &mut out).map(|()| out)
+        };
+        assert!(matches!(run(&[step; 40]), Err(Error::Failed { kind: FaultKind::Limit, .. })));
+        assert_eq!(run(&[[step; 40], [undo; 40]].concat()).unwrap(), b"7");
     }
 }

@@ -10,6 +10,9 @@ impl Fuser<'_> {
         if let Tree::Leaf(id) = symbol {
             return *id;
         }
+        if self.is_exhausted() {
+            return Id::ABSENT;
+        }
         self.note(reason);
         if self.shape(symbol).has_drafts() {
             return self.build(symbol, true);

@@ -132,7 +132,12 @@ impl Fuser<'_> {
 
     fn instruction(&mut self, instruction: &Instruction) -> Vec<Symbol> {
         let Instruction { op, arguments: ids, results, regions, .. } = instruction;
-        let arguments = self.lookup(ids);
+        let mut arguments = self.lookup(ids);
+        match op {
+            Op::Object { .. } | Op::Array { .. } => self.bound(&mut arguments),
+            Op::Write(_) => self.bound(&mut arguments[1..2]),
+            _ => {}
+        }
         let is_opaque = arguments.iter().all(|argument| matches!(argument, Tree::Leaf(_)));
         vec![match op {
             Op::If if let Some(unlikely) = regions.iter().position(is_unlikely) => {
@@ -203,6 +208,18 @@ impl Fuser<'_> {
                 Tree::Leaf(self.ir.op(op.clone(), &arguments)[0])
             }
         }]
+    }
+
+    /// Charges for the parts that go into a container. Putting one in twice doubles it, so large ones are built.
+    fn bound(&mut self, parts: &mut [Symbol]) {
+        const LARGEST_PART: usize = 1_000;
+        for part in parts {
+            let size = part.size();
+            self.spend(size / 4);
+            if size > LARGEST_PART || self.is_exhausted() {
+                *part = Tree::Leaf(self.built(part, "it has too many parts to follow"));
+            }
+        }
     }
 
     /// An index is converted where its argument is, so that all the writes at one index see the same value.

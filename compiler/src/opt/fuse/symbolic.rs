@@ -172,6 +172,15 @@ impl<L: Copy> Tree<L> {
         }
     }
 
+    /// The number of nodes, counting a shared one each time, as the code for it does.
+    pub fn size(&self) -> usize {
+        1 + match self {
+            Self::Leaf(_) => 0,
+            Self::Record(record) => record.members.iter().map(|member| member.value.size()).sum(),
+            Self::Rows(rows) => rows.layout.size() + rows.open.as_ref().map_or(0, |(_, row)| row.size()),
+        }
+    }
+
     pub fn leaves(&self) -> Vec<L> {
         let mut leaves = Vec::new();
         self.map(&mut |leaf| leaves.push(leaf));
