@@ -16,6 +16,10 @@ use std::time::Instant;
 use protocol::{Outcome, serve, serve_values};
 use remold::{Compiler, Engine, Language, PADDING, Spec, Transform};
 
+/// The peers' allocator. It matters only where results are `Value`s.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     run().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -29,6 +29,8 @@ pub struct Heap {
     pub(crate) limits: Limits,
     /// Large containers of the record that have been expanded, by token.
     pub(crate) expansions: RefCell<HashMap<usize, Value<'static>>>,
+    /// The documents that a program has handed over as values, with their outputs.
+    pub(crate) delivered: RefCell<Vec<(Value<'static>, Option<u32>)>>,
     pub(crate) patterns: PatternCache,
     /// For JSON text inside strings.
     pub(crate) scanner: Cell<Option<Box<Scanner>>>,
@@ -68,6 +70,7 @@ impl Heap {
             tag_by_first_byte: Tag::BY_FIRST_BYTE,
             limits,
             expansions: RefCell::default(),
+            delivered: RefCell::default(),
             patterns: PatternCache::default(),
             scanner: Cell::default(),
             scratch: Cell::default(),

@@ -32,7 +32,7 @@ pub enum Failure {
 
 pub struct Machine {
     scanner: Scanner,
-    state: Box<State>,
+    pub(crate) state: Box<State>,
 }
 
 /// What a running program sees.
@@ -110,26 +110,30 @@ impl Loaded<'_> {
         state.heap.tokens = self.scanned.tokens();
         state.heap.walkable_object =
             if self.scanned.has_escaped_keys() { u64::MAX } else { Tag::SpelledObject as u64 };
-        // SAFETY: the state is reachable only by `program`, while the record and the context are borrowed.
-        unsafe {
-            state.input = self.scanned.root_in(state.heap.text);
-            state.context = context
-                .map_or(Value::ABSENT, |context| mem::transmute::<Value<'_>, Value<'static>>(context.root()));
-        }
-        state.outputs.clear();
+        // SAFETY: the state is reachable only by `program`, while the record is borrowed.
+        state.input = unsafe { self.scanned.root_in(state.heap.text) };
         state.writer = Writer::new(mem::take(out));
-        let status = program(state);
-        let result = if status == Status::DONE && state.heap.fuel.get() >= 0 {
-            Ok(())
-        } else {
-            Err(state.abandon(status))
-        };
+        let result = state.run(context, program);
         *out = state.writer.finish();
         result
     }
 }
 
 impl State {
+    #[inline]
+    pub(crate) fn run(
+        &mut self,
+        context: Option<&Document>,
+        program: impl FnOnce(&mut State) -> Status,
+    ) -> Result<(), Failure> {
+        let context = context.map_or(Value::ABSENT, Document::root);
+        // SAFETY: only `program` reads it, while the context is borrowed.
+        self.context = unsafe { mem::transmute::<Value<'_>, Value<'static>>(context) };
+        self.outputs.clear();
+        let status = program(self);
+        if status == Status::DONE && self.heap.fuel.get() >= 0 { Ok(()) } else { Err(self.abandon(status)) }
+    }
+
     #[cold]
     fn abandon(&mut self, status: Status) -> Failure {
         self.writer.rewind();

@@ -2,6 +2,7 @@
 
 mod functions;
 mod tracing;
+mod trees;
 
 use std::collections::BTreeMap;
 
@@ -42,7 +43,10 @@ fn a_deep_value_fails_only_if_it_is_read() {
     let deep = (0..Limits::DEPTH).fold(Value::Null, |inner, _| Value::Array(vec![inner]));
     let record = Value::from_iter([("deep", deep), ("id", 7.into())]);
     assert_eq!(runner(Language::JmesPath, "id").run_value(&record).unwrap(), 7);
-    assert!(matches!(runner(Language::JmesPath, "deep").run_value(&record), Err(ValueError::Input(_))));
+    assert!(matches!(
+        runner(Language::JmesPath, "to_string(deep)").run_value(&record),
+        Err(ValueError::Limit(_))
+    ));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod table;
 mod trace;
 mod tracer;
 mod transform;
+mod tree;
 mod user;
 mod values;
 
@@ -24,7 +25,6 @@ pub use table::{Delimited, Table};
 pub use trace::{DroppedWrite, LevelReference, Place, Trace, TracedRule, TracedStep};
 pub use tracer::Tracer;
 pub use transform::{Compiler, Listing, Transform};
+pub use tree::{Name, Tree, TreeError, View};
 pub use user::{Function, FunctionError, NameError};
 pub use values::ValueError;
-#[cfg(test)]
-pub(crate) use values::write_demanded;

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use remold_runtime::{Context, Failure, FaultKind, Limits, Loaded, Machine};
+use remold_runtime::{Context, Failure, FaultKind, Limits, Loaded, Machine, State, Status};
 
+use super::transform::Compiled;
 use super::values::Buffers;
 use crate::diagnostic::Problem;
 use crate::engine::Executable;
@@ -38,14 +39,16 @@ impl std::error::Error for Error {}
 
 /// Runs a transform on one thread. It keeps its memory from record to record, so once warm it allocates nothing.
 pub struct Runner {
-    machine: Machine,
-    program: Program,
-    context: Option<Context>,
+    pub(super) machine: Machine,
+    /// The program for trees, once one has been run.
+    pub(super) delivering: Option<Program>,
+    pub(super) program: Program,
+    pub(super) context: Option<Context>,
     pub(super) buffers: Buffers,
 }
 
-struct Program {
-    transform: Transform,
+pub(super) struct Program {
+    pub(super) transform: Transform,
     registers: Registers,
     general_registers: Registers,
     guard_failures: u64,
@@ -58,9 +61,8 @@ const PATIENCE: u64 = 16;
 
 impl Runner {
     pub(super) fn new(transform: Transform, limits: Limits) -> Self {
-        let (registers, general_registers) = Default::default();
-        let program = Program { transform, registers, general_registers, guard_failures: 0, streak: 0 };
-        Self { machine: Machine::new(limits), program, context: None, buffers: Buffers::default() }
+        let (machine, program) = (Machine::new(limits), Program::new(transform));
+        Self { machine, program, delivering: None, context: None, buffers: Buffers::default() }
     }
 
     /// The transform that it runs.
@@ -128,7 +130,7 @@ impl Runner {
 
     /// How many records ran more slowly because they, or many just before them, broke an assumption of the optimizer.
     pub fn guard_failures(&self) -> u64 {
-        self.program.guard_failures
+        self.program.guard_failures + self.delivering.as_ref().map_or(0, |program| program.guard_failures)
     }
 }
 
@@ -166,45 +168,60 @@ impl<'a> Record<'a> {
     /// Appends the result to `out` as JSON Lines: each document ends in a newline. On error `out` is as it was.
     #[inline]
     pub fn run(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
-        self.program.run(&mut self.loaded, self.context, out)
+        self.program.print(&mut self.loaded, self.context, out)
     }
 
     /// Like [`run`](Self::run), with another runner's transform and settings. The record is not measured again.
     #[inline]
     pub fn run_with(&mut self, runner: &mut Runner, out: &mut Vec<u8>) -> Result<(), Error> {
-        runner.program.run(&mut self.loaded.on(&mut runner.machine), runner.context.as_ref(), out)
+        runner.program.print(&mut self.loaded.on(&mut runner.machine), runner.context.as_ref(), out)
     }
 }
 
 impl Program {
+    pub(super) fn new(transform: Transform) -> Self {
+        let (registers, general_registers) = Default::default();
+        Self { transform, registers, general_registers, guard_failures: 0, streak: 0 }
+    }
+
     #[inline]
-    fn run(
+    fn print(
         &mut self,
         loaded: &mut Loaded<'_>,
         context: Option<&Context>,
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
+        self.run(context, |attempt| {
+            loaded.run(context.map(Context::document), out, |state| attempt.run(state))
+        })
+    }
+
+    /// Makes one attempt with the fused program, and if need be another with the general one.
+    #[inline]
+    pub(super) fn run<T>(
+        &mut self,
+        context: Option<&Context>,
+        mut attempt: impl FnMut(Attempt<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Error> {
         let Self { transform, registers, streak, .. } = self;
-        let document = context.map(Context::document);
         let result = if *streak > PATIENCE && *streak % PATIENCE != 0 {
             Err(Failure::Guard)
         } else {
-            loaded.run(document, out, |state| transform.0.executable.run(state, registers))
+            attempt(Attempt { compiled: &transform.0, is_general: false, registers })
         };
         *streak = if matches!(result, Err(Failure::Guard)) { *streak + 1 } else { 0 };
-        result.or_else(|failure| self.recover(failure, loaded, context, out))
+        result.or_else(|failure| self.recover(failure, context, attempt))
     }
 
     #[cold]
-    fn recover(
+    fn recover<T>(
         &mut self,
         failure: Failure,
-        loaded: &mut Loaded<'_>,
         context: Option<&Context>,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Error> {
+        mut attempt: impl FnMut(Attempt<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Error> {
         let has_secrets = context.is_some_and(Context::has_secrets);
-        let Self { transform, general_registers, guard_failures, .. } = self;
+        let Self { transform, general_registers: registers, guard_failures, .. } = self;
         let compiled = &transform.0;
         let report = |failure, executable: &Executable| {
             let Failure::Fault { fault, site } = failure else {
@@ -223,8 +240,21 @@ impl Program {
             return Err(report(failure, &compiled.executable));
         }
         *guard_failures += 1;
-        let (general, context) = (compiled.general(), context.map(Context::document));
-        let result = loaded.run(context, out, |state| general.run(state, general_registers));
-        result.map_err(|failure| report(failure, general))
+        attempt(Attempt { compiled, is_general: true, registers })
+            .map_err(|failure| report(failure, compiled.general()))
+    }
+}
+
+pub(super) struct Attempt<'a> {
+    pub compiled: &'a Compiled,
+    pub is_general: bool,
+    registers: &'a mut Registers,
+}
+
+impl Attempt<'_> {
+    #[inline]
+    pub fn run(self, state: &mut State) -> Status {
+        let executable = if self.is_general { self.compiled.general() } else { &self.compiled.executable };
+        executable.run(state, self.registers)
     }
 }

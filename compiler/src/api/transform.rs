@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use remold_runtime::Limits;
 use remold_runtime::builtins::tables::ParentColumn;
 
+use super::tree::Wanted;
 use crate::diagnostic::{Location, Problem, Source, Span};
 use crate::engine::Executable;
 use crate::frontend::probes::Probes;
@@ -118,6 +119,8 @@ impl Compiler {
         Compiled {
             executable: Executable::new(&program, self.engine),
             general: OnceLock::new(),
+            delivering: OnceLock::new(),
+            general_demand: OnceLock::new(),
             warnings: Vec::new(),
             tables: Vec::new(),
             columns: None,
@@ -144,6 +147,8 @@ pub(super) struct Compiled {
     pub executable: Executable,
     /// For records that fail a guard; compiled on first need.
     general: OnceLock<Executable>,
+    /// For Rust values; compiled on first need.
+    delivering: OnceLock<Transform>,
     pub sources: Vec<Arc<Source>>,
     warnings: Vec<Diagnostic>,
     tables: Vec<Table>,
@@ -154,7 +159,8 @@ pub(super) struct Compiled {
     parent_columns: Vec<(String, Arc<ParentColumn>)>,
     settings: Compiler,
     public_places: OnceLock<HashSet<Span>>,
-    demand: OnceLock<opt::Demand>,
+    demand: OnceLock<Wanted>,
+    general_demand: OnceLock<Wanted>,
     /// The program as the front ends gave it, and as it runs.
     pub written: Program,
     pub program: Program,
@@ -173,6 +179,20 @@ impl Compiled {
 
     pub fn general(&self) -> &Executable {
         self.general.get_or_init(|| Executable::new(&opt::general(&self.written), self.settings.engine))
+    }
+
+    pub fn delivering(&self) -> &Transform {
+        let generate = || self.settings.generate(opt::delivering(&self.written), &self.sources);
+        self.delivering.get_or_init(|| Transform(Arc::new(generate())))
+    }
+
+    /// What the fused program or the general one can read.
+    #[inline]
+    pub fn wanted(&self, is_general: bool) -> &Wanted {
+        match is_general {
+            true => self.general_demand.get_or_init(|| Wanted::by(&opt::general(&self.written))),
+            false => self.demand.get_or_init(|| Wanted::by(&self.program)),
+        }
     }
 }
 
@@ -239,10 +259,6 @@ impl Transform {
     /// A runner with other limits than the compiler's.
     pub fn runner_within(&self, limits: Limits) -> Runner {
         Runner::new(self.clone(), limits)
-    }
-
-    pub(crate) fn demand(&self) -> &opt::Demand {
-        self.0.demand.get_or_init(|| opt::Demand::of(&opt::general(&self.0.written)))
     }
 
     /// Text for people to read; its form may change in any release.

@@ -1,14 +1,13 @@
-//! Running on Rust values. They pass through JSON text, in buffers that the runner keeps.
+//! Running on serde's values: a `Value` as a tree, any other through JSON text, in buffers that the runner keeps.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::ser::Error as _;
-use serde_json::Value;
+use serde_json::{Map, Number, Value};
 
-use crate::opt::Demand;
-use crate::{Error, Limits, PADDING, Runner};
+use crate::{Error, Name, PADDING, Runner, Tree, TreeError, View};
 
 /// Why a Rust value gave no result.
 #[derive(Debug)]
@@ -17,6 +16,8 @@ pub enum ValueError {
     Input(serde_json::Error),
     /// The transform refused it.
     Run(Error),
+    /// The input or the result is past the limit that this message names.
+    Limit(String),
     /// The transform filters or splits records, and gave this many documents instead of one.
     Documents(usize),
     /// The result does not fit the type, or `serde_json`'s own limits of 128 levels and finite numbers.
@@ -28,6 +29,7 @@ impl fmt::Display for ValueError {
         match self {
             Self::Input(error) => write!(f, "the input is not JSON: {error}"),
             Self::Run(error) => error.fmt(f),
+            Self::Limit(message) => f.write_str(message),
             Self::Documents(count) => {
                 write!(f, "the transform gave {count} documents; `run_typed_all` takes any number")
             }
@@ -57,7 +59,18 @@ impl Runner {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn run_value(&mut self, record: &Value) -> Result<Value, ValueError> {
-        self.convert(|this, text| write_demanded(record, this.transform().demand(), 0, text), read_one)
+        let (mut first, mut count) = (None, 0);
+        let keep_first = |document| {
+            count += 1;
+            first.get_or_insert(document);
+        };
+        self.run_tree(&Values(PhantomData), record, keep_first).map_err(|error| match error {
+            TreeError::Input { error, .. } => ValueError::Input(error),
+            TreeError::Output(error) => ValueError::Output(error),
+            TreeError::Run(error) => ValueError::Run(error),
+            TreeError::Limit(message) => ValueError::Limit(message),
+        })?;
+        first.filter(|_| count == 1).ok_or(ValueError::Documents(count))
     }
 
     /// Transforms anything that serializes into anything that deserializes.
@@ -74,7 +87,7 @@ impl Runner {
         &mut self,
         record: &(impl Serialize + ?Sized),
     ) -> Result<T, ValueError> {
-        self.convert(|_, text| serde_json::to_writer(text, record), read_one)
+        self.convert(record, read_one)
     }
 
     /// Like [`run_typed`](Self::run_typed), for a transform that can give no document or several.
@@ -82,18 +95,18 @@ impl Runner {
         &mut self,
         record: &(impl Serialize + ?Sized),
     ) -> Result<Vec<T>, ValueError> {
-        self.convert(|_, text| serde_json::to_writer(text, record), |lines| lines.lines().map(read).collect())
+        self.convert(record, |lines| lines.lines().map(read).collect())
     }
 
     fn convert<T>(
         &mut self,
-        write: impl FnOnce(&Self, &mut Vec<u8>) -> serde_json::Result<()>,
+        record: &(impl Serialize + ?Sized),
         read: impl FnOnce(&str) -> Result<T, ValueError>,
     ) -> Result<T, ValueError> {
         let Buffers { mut input, mut output } = std::mem::take(&mut self.buffers);
         input.clear();
         output.clear();
-        let result = write(self, &mut input).map_err(ValueError::Input).and_then(|()| {
+        let result = serde_json::to_writer(&mut input, record).map_err(ValueError::Input).and_then(|()| {
             let record = 0..input.len();
             input.extend_from_slice(&[b' '; PADDING]);
             self.load(&input, record)
@@ -117,63 +130,90 @@ fn read_one<T: DeserializeOwned>(lines: &str) -> Result<T, ValueError> {
     }
 }
 
-/// Writes `value`, which lies `level` deep, without the entries that `demand` does not mention.
-pub(crate) fn write_demanded(
-    value: &Value,
-    demand: &Demand,
-    level: usize,
-    out: &mut Vec<u8>,
-) -> serde_json::Result<()> {
-    const MOST_COMPARISONS: usize = 96;
-    static WHOLE: Demand = Demand::WHOLE;
-    let (open, close) = match value {
-        Value::Array(_) => (b'[', b']'),
-        Value::Object(_) => (b'{', b'}'),
-        scalar => return serde_json::to_writer(out, scalar),
-    };
-    if level == Limits::DEPTH {
-        return Err(serde_json::Error::custom(format!("it nests more than {level} levels deep")));
+struct Values<'v>(PhantomData<&'v Value>);
+
+impl<'v> Tree for Values<'v> {
+    type Node = &'v Value;
+    type Output = Value;
+    type Error = serde_json::Error;
+
+    #[inline]
+    fn view<'n>(&self, node: &'n &'v Value) -> serde_json::Result<View<'n>> {
+        Ok(match node {
+            Value::Null => View::Null,
+            Value::Bool(boolean) => View::Boolean(*boolean),
+            Value::Number(number) => match (number.as_i64(), number.as_f64().filter(|_| number.is_f64())) {
+                (Some(integer), _) => View::Integer(integer),
+                // With `arbitrary_precision`, a number may have more digits than a double.
+                (_, Some(float)) if Number::from_f64(float).as_ref() == Some(number) => View::Float(float),
+                _ => View::Number(number.to_string().into()),
+            },
+            Value::String(text) => View::String(text.into()),
+            Value::Array(elements) => View::Array(elements.len()),
+            Value::Object(members) => View::Object(members.len()),
+        })
     }
-    out.push(open);
-    let mut entry = |key: Option<&str>, value, demand| {
-        if let Some(key) = key {
-            serde_json::to_writer(&mut *out, key)?;
-            out.push(b':');
-        }
-        write_demanded(value, demand, level + 1, out).map(|()| out.push(b','))
-    };
-    let is_whole = if value.is_array() { demand.whole_array } else { demand.whole_object };
-    match (value, if is_whole { Some(&WHOLE) } else { demand.each.as_deref() }) {
-        (Value::Array(elements), Some(each)) => {
-            for element in elements {
-                entry(None, element, each)?;
-            }
-        }
-        (Value::Object(members), Some(each)) => {
-            let named = if is_whole { &[] } else { &demand.members[..] };
-            for (key, member) in members {
-                let position = named.binary_search_by(|(name, _)| (**name).cmp(key));
-                entry(Some(key), member, position.map_or(each, |position| &named[position].1))?;
-            }
-        }
-        // Comparing lengths first leaves most keys unread, where a lookup reads each that it passes.
-        (Value::Object(members), None) if members.len() * demand.members.len() <= MOST_COMPARISONS => {
-            for (key, member) in members {
-                if let Some((name, demand)) = demand.members.iter().find(|(name, _)| **name == **key) {
-                    entry(Some(name), member, demand)?;
-                }
-            }
-        }
-        (Value::Object(members), None) => {
-            for (name, demand) in &demand.members {
-                if let Some(member) = members.get(&**name) {
-                    entry(Some(name), member, demand)?;
-                }
-            }
-        }
-        _ => {}
+
+    #[inline]
+    fn elements(&self, array: &&'v Value) -> impl Iterator<Item = serde_json::Result<&'v Value>> {
+        array.as_array().map_or(&[][..], Vec::as_slice).iter().map(Ok)
     }
-    out.pop_if(|last| *last == b',');
-    out.push(close);
-    Ok(())
+
+    #[inline]
+    fn members(
+        &self,
+        object: &&'v Value,
+    ) -> impl Iterator<Item = serde_json::Result<(impl AsRef<str>, &'v Value)>> {
+        object.as_object().into_iter().flatten().map(Ok)
+    }
+
+    #[inline]
+    fn member(&self, object: &&'v Value, name: Name<'_>) -> serde_json::Result<Option<&'v Value>> {
+        Ok(object.get(name.text))
+    }
+
+    #[inline]
+    fn original(&self, node: &&'v Value) -> serde_json::Result<Value> {
+        Ok((*node).clone())
+    }
+
+    fn original_bytes(&self, node: &&'v Value) -> usize {
+        let (mut bytes, mut left) = (0, vec![*node]);
+        while let Some(value) = left.pop() {
+            bytes += size_of::<Value>() + value.as_str().map_or(0, str::len);
+            left.extend(value.as_array().into_iter().flatten());
+            for (key, member) in value.as_object().into_iter().flatten() {
+                bytes += size_of::<String>() + key.len();
+                left.push(member);
+            }
+        }
+        bytes
+    }
+
+    #[inline]
+    fn scalar(&self, scalar: View<'_>) -> serde_json::Result<Value> {
+        Ok(match scalar {
+            View::Boolean(boolean) => boolean.into(),
+            View::Integer(integer) => integer.into(),
+            View::Float(float) => float.into(),
+            View::Number(text) => text.parse::<Number>()?.into(),
+            View::String(text) => text.into(),
+            View::Null | View::Array(_) | View::Object(_) => Value::Null,
+        })
+    }
+
+    #[inline]
+    fn array(&self, elements: impl ExactSizeIterator<Item = Value>) -> serde_json::Result<Value> {
+        Ok(Value::Array(elements.collect()))
+    }
+
+    #[inline]
+    fn object<'k>(
+        &self,
+        members: impl ExactSizeIterator<Item = (&'k str, Value)>,
+    ) -> serde_json::Result<Value> {
+        let mut object = Map::with_capacity(members.len());
+        members.for_each(|(key, value)| _ = object.insert(key.to_owned(), value));
+        Ok(Value::Object(object))
+    }
 }

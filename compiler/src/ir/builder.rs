@@ -55,7 +55,7 @@ impl Builder {
             functions: vec![Region::default()],
             span: Span::default(),
         };
-        builder.fresh(Kinds::SPELLED);
+        builder.fresh(Kinds::PRESENT & Kinds::SEALED);
         builder.fresh(Kinds::SEALED);
         for constant in [Constant::Absent, Constant::Null, false.into(), true.into()] {
             builder.constant(constant);

@@ -1,17 +1,21 @@
 //! Works out which parts of a record a program can observe, so that only those of a parsed value are converted.
 //!
-//! Each value is mapped to the paths into the record that it may stand for. Lookups and loops lead to longer paths,
-//! tests need only a path's kind, and any other use needs all that is under it. A scalar at a demanded path is always
-//! kept whole, so only containers are followed.
+//! Each value is mapped to the paths into the record that it may stand for, and to those that it may hold at any
+//! depth. Lookups and loops lead to longer paths, tests need only a path's kind, a result needs only to say which
+//! path it was, and any other use needs all that is under it. A scalar at a demanded path is always kept whole, so
+//! only containers are followed.
 //!
 //! The answer may be too large but never too small; `tests/differential` holds us to that.
 
 use foldhash::HashMap;
+use remold_runtime::Tag;
+use remold_runtime::builtins::core;
 
-use crate::ir::{Constant, Id, Instruction, Kinds, Name, Op, Program, Region};
+use crate::ir::{Constant, Id, Instruction, Kinds, Name, Op, Program, Region, WriteMode};
 
 /// Past any of these bounds, all that is under a path is demanded.
-const MOST_ALIASES: usize = 32;
+const MOST_ALIASES: usize = 128;
+const MOST_ROUNDS: usize = 8;
 const MOST_LEVELS: usize = 64;
 const MOST_VISITS: usize = 100_000;
 /// How far into `and`, `or` and `not` a condition is read.
@@ -23,35 +27,63 @@ pub struct Demand {
     pub whole_array: bool,
     pub whole_object: bool,
     /// In the order of their names. Each includes what `each` asks.
-    pub members: Vec<(Name, Demand)>,
-    /// Of every element, and every other member.
+    pub members: Vec<Member>,
+    /// Of the first `entries` elements or members.
     pub each: Option<Box<Demand>>,
+    pub entries: usize,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    pub name: Name,
+    /// For the reader's use.
+    pub number: usize,
+    pub demand: Demand,
 }
 
 impl Demand {
-    pub const WHOLE: Self = Self { whole_array: true, whole_object: true, members: Vec::new(), each: None };
+    pub const WHOLE: Self =
+        Self { whole_array: true, whole_object: true, members: Vec::new(), each: None, entries: ALL };
 
-    /// `program` must have no guards.
+    /// `program` delivers its results.
     pub fn of(program: &Program) -> Self {
         let mut analysis = Analysis {
             program,
             paths: vec![Path::default()],
             aliases: vec![Vec::new(); program.values.count()],
+            held: vec![Vec::new(); program.values.count()],
             conditions: HashMap::default(),
             copies: HashMap::default(),
+            is_settled: false,
             visits: 0,
         };
         analysis.aliases[Id::INPUT.index()] = vec![(0, CONTAINER)];
-        for function in &program.functions {
-            analysis.region(function);
-            analysis.need_whole(&function.yields);
+        for _ in 0..MOST_ROUNDS {
+            analysis.is_settled = true;
+            analysis.copies.clear();
+            for function in &program.functions {
+                analysis.region(function);
+                analysis.need_whole(&function.yields);
+            }
+            if analysis.is_settled {
+                return analysis.unite(&[0], 0);
+            }
         }
-        analysis.unite(&[0], 0)
+        Self::WHOLE
     }
 }
 
+const ALL: usize = usize::MAX;
+
 /// The kinds of a record's containers.
-const CONTAINER: Kinds = Kinds::of(&[remold_runtime::Tag::SpelledArray, remold_runtime::Tag::SpelledObject]);
+const CONTAINER: Kinds = Kinds::of(&[Tag::Array, Tag::Object]);
+
+/// Which entries of a container are read.
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Named(&'a Name),
+    First(usize),
+}
 
 /// A node of the trie of paths.
 #[derive(Default)]
@@ -60,6 +92,14 @@ struct Path {
     whole_object: bool,
     members: HashMap<Name, usize>,
     each: Option<usize>,
+    entries: usize,
+}
+
+impl Path {
+    fn need_whole(&mut self, kinds: Kinds) {
+        self.whole_array |= kinds.overlaps(Kinds::ARRAY);
+        self.whole_object |= kinds.overlaps(Kinds::OBJECT);
+    }
 }
 
 /// A path, if the container there is of these kinds.
@@ -69,9 +109,12 @@ struct Analysis<'a> {
     program: &'a Program,
     paths: Vec<Path>,
     aliases: Vec<Vec<Alias>>,
+    held: Vec<Vec<Alias>>,
     conditions: HashMap<Id, &'a Instruction>,
     /// For a value, the latest that is either it or a constant. A test of the first narrows the second's aliases too.
     copies: HashMap<Id, Id>,
+    /// No loop has handed its next turn anything new.
+    is_settled: bool,
     visits: usize,
 }
 
@@ -86,19 +129,44 @@ impl<'a> Analysis<'a> {
         match op {
             Op::Pick(names) => {
                 for (name, result) in names.iter().zip(results) {
-                    self.descend(arguments[0], Kinds::OBJECT, Some(name), *result);
+                    self.descend(arguments[0], Kinds::OBJECT, Step::Named(name), *result);
                 }
             }
             Op::Member => {
                 let name = values.constant(arguments[1]).and_then(Constant::as_str);
-                self.descend(arguments[0], Kinds::OBJECT, name, results[0]);
+                self.descend(
+                    arguments[0],
+                    Kinds::OBJECT,
+                    name.map_or(Step::First(ALL), Step::Named),
+                    results[0],
+                );
             }
-            Op::Element => self.descend(arguments[0], Kinds::ARRAY, None, results[0]),
-            Op::Count | Op::IsEmpty => _ = self.children(arguments[0], CONTAINER, None),
+            Op::Element => {
+                let entries = match values.constant(arguments[1]) {
+                    Some(Constant::Integer(index @ 0..)) => *index as usize + 1,
+                    _ => ALL,
+                };
+                self.descend(arguments[0], Kinds::ARRAY, Step::First(entries), results[0]);
+            }
+            Op::Count => _ = self.children(arguments[0], CONTAINER, Step::First(ALL)),
+            Op::IsEmpty => _ = self.children(arguments[0], CONTAINER, Step::First(1)),
             Op::Is(_) | Op::Not | Op::And | Op::Or => _ = self.conditions.insert(results[0], instruction),
-            Op::Arithmetic(..) => {}
+            Op::Arithmetic(..) | Op::Guard => {}
             Op::Compare(_) if arguments.iter().any(|id| !values.kinds(*id).overlaps(Kinds::CONTAINER)) => {}
-            Op::Assume(kinds) => self.add(results[0], self.narrowed(arguments[0], *kinds)),
+            Op::Call(builtin) if **builtin == core::DELIVER => {}
+            Op::Assume(kinds) => self.pass(arguments[0], *kinds, results[0]),
+            Op::Seal { .. } => self.pass(arguments[0], CONTAINER, results[0]),
+            Op::Array { .. } | Op::Object { .. } | Op::Pack => self.store(arguments, results[0]),
+            Op::Unpack => {
+                results
+                    .iter()
+                    .for_each(|result| self.descend(arguments[0], Kinds::NONE, Step::First(ALL), *result));
+            }
+            Op::Write(mode) if *mode != WriteMode::Collide && arguments.len() == 3 => {
+                self.edit(arguments[0], results[0]);
+                self.store(&arguments[1..2], results[0]);
+            }
+            Op::Remove => self.edit(arguments[0], results[0]),
             Op::Select => self.select(arguments, results[0]),
             Op::If => {
                 for (region, holds) in regions.iter().zip([true, false]) {
@@ -106,12 +174,21 @@ impl<'a> Analysis<'a> {
                 }
             }
             Op::Switch(_) => regions.iter().for_each(|region| self.choice(region, results)),
-            // What is carried from turn to turn is not followed.
             Op::ForEach => {
-                self.descend(arguments[0], CONTAINER, None, regions[0].parameters[1]);
-                self.region(&regions[0]);
-                self.need_whole(&arguments[1..]);
-                self.need_whole(&regions[0].yields);
+                let (body, carried) = (&regions[0], &regions[0].parameters[2..]);
+                self.descend(arguments[0], CONTAINER, Step::First(ALL), body.parameters[1]);
+                self.pass_all(&arguments[1..], carried);
+                self.region(body);
+                let size = |this: &Self| -> usize {
+                    carried
+                        .iter()
+                        .map(|id| this.aliases[id.index()].len() + this.held[id.index()].len())
+                        .sum()
+                };
+                let before = size(self);
+                self.pass_all(&body.yields, carried);
+                self.is_settled &= size(self) == before;
+                self.pass_all(carried, results);
             }
             _ => {
                 self.need_whole(arguments);
@@ -126,7 +203,7 @@ impl<'a> Analysis<'a> {
     fn select(&mut self, arguments: &[Id], result: Id) {
         for (side, other, holds) in [(arguments[1], arguments[2], true), (arguments[2], arguments[1], false)]
         {
-            self.assuming(arguments[0], holds, |this| this.add(result, this.narrowed(side, CONTAINER)));
+            self.assuming(arguments[0], holds, |this| this.pass(side, CONTAINER, result));
             if self.program.values.constant(other).is_some() {
                 self.copies.insert(side, result);
             }
@@ -135,9 +212,7 @@ impl<'a> Analysis<'a> {
 
     fn choice(&mut self, region: &'a Region, results: &[Id]) {
         self.region(region);
-        for (result, yielded) in results.iter().zip(&region.yields) {
-            self.add(*result, self.narrowed(*yielded, CONTAINER));
-        }
+        self.pass_all(&region.yields, results);
     }
 
     /// Runs `inside` with the aliases that remain possible where `condition` holds, or does not.
@@ -174,25 +249,57 @@ impl<'a> Analysis<'a> {
         possible.map(|(path, known)| (*path, *known & kinds)).collect()
     }
 
-    fn add(&mut self, id: Id, mut aliases: Vec<Alias>) {
-        let known = &mut self.aliases[id.index()];
-        aliases.retain(|alias| !known.contains(alias));
-        known.extend(aliases);
-        if known.len() > MOST_ALIASES {
-            self.need_whole(&[id]);
-            self.aliases[id.index()].clear();
+    /// `to` may be `from`, where that is of these kinds.
+    fn pass(&mut self, from: Id, kinds: Kinds, to: Id) {
+        self.add(to, self.narrowed(from, kinds), self.held[from.index()].clone());
+    }
+
+    fn pass_all(&mut self, from: &[Id], to: &[Id]) {
+        from.iter().zip(to).for_each(|(from, to)| self.pass(*from, CONTAINER, *to));
+    }
+
+    fn store(&mut self, parts: &[Id], container: Id) {
+        for part in parts {
+            self.add(
+                container,
+                Vec::new(),
+                [&self.aliases[part.index()][..], &self.held[part.index()]].concat(),
+            );
         }
     }
 
-    /// The paths of the member `name`, or else of every entry, of `parent` where it is of these kinds.
-    fn children(&mut self, parent: Id, kinds: Kinds, name: Option<&Name>) -> Vec<Alias> {
+    /// An edit copies a container's entries, or leaves it as it is.
+    fn edit(&mut self, target: Id, result: Id) {
+        let entries = self.children(target, CONTAINER, Step::First(ALL));
+        self.add(result, Vec::new(), entries);
+        self.pass(target, CONTAINER, result);
+    }
+
+    /// What is demanded whole need not be followed.
+    fn add(&mut self, id: Id, aliases: Vec<Alias>, held: Vec<Alias>) {
+        for (known, new) in [(&mut self.aliases[id.index()], aliases), (&mut self.held[id.index()], held)] {
+            for alias in new {
+                if known.len() == MOST_ALIASES {
+                    self.paths[alias.0].need_whole(alias.1);
+                } else if !known.contains(&alias) {
+                    known.push(alias);
+                }
+            }
+        }
+    }
+
+    /// The paths of some entries of `parent`, where it is of these kinds.
+    fn children(&mut self, parent: Id, kinds: Kinds, step: Step<'_>) -> Vec<Alias> {
         let parents = self.narrowed(parent, kinds);
         let child = |(parent, _): Alias| {
             let next = self.paths.len();
-            let Path { members, each, .. } = &mut self.paths[parent];
-            let child = match name {
-                Some(name) => *members.entry(name.clone()).or_insert(next),
-                None => *each.get_or_insert(next),
+            let Path { members, each, entries, .. } = &mut self.paths[parent];
+            let child = match step {
+                Step::Named(name) => *members.entry(name.clone()).or_insert(next),
+                Step::First(count) => {
+                    *entries = count.max(*entries);
+                    *each.get_or_insert(next)
+                }
             };
             self.paths.extend((child == next).then(Path::default));
             (child, CONTAINER)
@@ -200,15 +307,16 @@ impl<'a> Analysis<'a> {
         parents.into_iter().map(child).collect()
     }
 
-    fn descend(&mut self, parent: Id, kinds: Kinds, name: Option<&Name>, result: Id) {
-        let children = self.children(parent, kinds, name);
-        self.add(result, children);
+    fn descend(&mut self, parent: Id, kinds: Kinds, step: Step<'_>, result: Id) {
+        let (children, held) = (self.children(parent, kinds, step), self.held[parent.index()].clone());
+        self.add(result, [&children[..], &held].concat(), held);
     }
 
     fn need_whole(&mut self, ids: &[Id]) {
-        for (path, kinds) in ids.iter().flat_map(|id| &self.aliases[id.index()]) {
-            self.paths[*path].whole_array |= kinds.overlaps(Kinds::ARRAY);
-            self.paths[*path].whole_object |= kinds.overlaps(Kinds::OBJECT);
+        for (path, kinds) in
+            ids.iter().flat_map(|id| self.aliases[id.index()].iter().chain(&self.held[id.index()]))
+        {
+            self.paths[*path].need_whole(*kinds);
         }
     }
 
@@ -229,33 +337,12 @@ impl<'a> Analysis<'a> {
         Demand {
             whole_array,
             whole_object,
-            members: members.into_iter().map(|(name, paths)| (name, self.unite(&paths, level + 1))).collect(),
+            entries: nodes().map(|node| node.entries).max().unwrap_or(0),
+            members: members
+                .into_iter()
+                .map(|(name, paths)| Member { name, number: 0, demand: self.unite(&paths, level + 1) })
+                .collect(),
             each: (!each.is_empty()).then(|| Box::new(self.unite(&each, level + 1))),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use crate::api::write_demanded;
-    use crate::{Language, Transform};
-
-    fn demanded(language: Language, spec: &str) -> String {
-        let record = json!({"a": {"b": [1], "c": 2}, "list": [{"x": 1, "y": [2]}, {"y": [3]}], "z": "far"});
-        let mut text = Vec::new();
-        write_demanded(&record, Transform::compile(language, spec).unwrap().demand(), 0, &mut text).unwrap();
-        String::from_utf8(text).unwrap()
-    }
-
-    #[test]
-    fn only_what_can_be_read_is_written() {
-        assert_eq!(demanded(Language::JmesPath, "a.b"), r#"{"a":{"b":[1]}}"#);
-        assert_eq!(demanded(Language::JmesPath, "list[*].x"), r#"{"list":[{"x":1},{}]}"#);
-        assert_eq!(demanded(Language::JmesPath, "length(list)"), r#"{"list":[{},{}]}"#);
-        assert_eq!(demanded(Language::Jslt, "{\"n\": .a.c}"), r#"{"a":{"c":2}}"#);
-        let shift = r#"[{"operation": "shift", "spec": {"a": {"c": "n"}, "list": {"*": {"x": "all[]"}}}}]"#;
-        assert_eq!(demanded(Language::Jolt, shift), r#"{"a":{"c":2},"list":[{"x":1},{}]}"#);
     }
 }

@@ -17,10 +17,16 @@ pub use fuse::Obstacle;
 use remold_runtime::builtins::Effect;
 
 use crate::ir::{Builder, Op, Program};
+use simplify::Change;
 
 /// The program as it was written, in the ops that the back ends take.
 pub fn unoptimized(program: &Program) -> Program {
-    simplify::rebuild(program, Builder::new(), true).verified("lowering")
+    simplify::rebuild(program, Builder::new(), Change::Lower).verified("lowering")
+}
+
+/// The same program, but that it hands over its documents as values where it would print them.
+pub fn delivering(program: &Program) -> Program {
+    simplify::rebuild(program, Builder::new(), Change::Deliver)
 }
 
 /// Optimized, but assuming nothing: it has no guards.
@@ -43,7 +49,8 @@ pub fn fused(program: &Program) -> (Program, Vec<Obstacle>) {
 type Observer<'a> = dyn FnMut(&str, &Program) + 'a;
 
 fn fused_showing(program: &Program, observe: &mut Observer<'_>) -> (Program, Vec<Obstacle>) {
-    let simple = after("simplify", simplify::rebuild(program, Builder::simplifying(), false), observe);
+    let simple =
+        after("simplify", simplify::rebuild(program, Builder::simplifying(), Change::Nothing), observe);
     let simple = dead_code::remove(simple);
     let (fused, obstacles) = fuse::fuse(&simple);
     let fused = after("fuse", dead_code::remove(fused.unwrap_or(simple)), observe);
@@ -53,8 +60,8 @@ fn fused_showing(program: &Program, observe: &mut Observer<'_>) -> (Program, Vec
 }
 
 fn finish(program: Program, observe: &mut Observer<'_>) -> Program {
-    let program =
-        simplify::rebuild(&seals::skip_needless(program), Builder::simplifying(), true).verified("lowering");
+    let program = simplify::rebuild(&seals::skip_needless(program), Builder::simplifying(), Change::Lower)
+        .verified("lowering");
     let program = after("dead-code", dead_code::remove(program), observe);
     let program = after("merge-picks", merge_picks::merge(program), observe);
     after("merge-prints", merge_prints::merge(program), observe)

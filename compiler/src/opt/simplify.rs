@@ -2,13 +2,23 @@
 //! decided by then are taken here.
 
 use remold_runtime::Tag;
+use remold_runtime::builtins::core;
 
 use crate::ir::{Builder, Constant, FunctionId, Id, Instruction, Kinds, Op, Program, Region, WriteMode};
 
-/// With `lowers`, the result has no `Map`, `Emit` or `Unlikely`.
-pub fn rebuild(program: &Program, mut ir: Builder, lowers: bool) -> Program {
+/// What a copy changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    Nothing,
+    /// The result has no `Map`, `Emit` or `Unlikely`.
+    Lower,
+    /// Documents are handed to the caller as values.
+    Deliver,
+}
+
+pub fn rebuild(program: &Program, mut ir: Builder, change: Change) -> Program {
     program.functions[1..].iter().for_each(|_| _ = ir.declare_function());
-    let mut copier = Copier { program, ir, lowers, renamed: vec![Id::ABSENT; program.values.count()] };
+    let mut copier = Copier { program, ir, change, renamed: vec![Id::ABSENT; program.values.count()] };
     copier.define(&[Id::INPUT, Id::CONTEXT], &[Id::INPUT, Id::CONTEXT]);
     for (position, function) in program.functions.iter().enumerate().skip(1) {
         let parameters = copier.ir.open_function(function.parameters.len());
@@ -50,7 +60,7 @@ pub(super) fn map_step(ir: &mut Builder, collected: Id, key: Id, value: Id) -> I
 struct Copier<'a> {
     program: &'a Program,
     ir: Builder,
-    lowers: bool,
+    change: Change,
     renamed: Vec<Id>,
 }
 
@@ -104,11 +114,17 @@ impl Copier<'_> {
             }
             Op::ForEach => self.for_each(arguments[0], &arguments[1..], &regions[0]),
             Op::Map => vec![self.map(arguments[0], &regions[0])],
-            Op::Emit(output) if self.lowers => {
+            Op::Emit(output) if self.change == Change::Lower => {
                 output.iter().for_each(|output| _ = self.ir.op(Op::Route(*output), &[]));
                 self.ir.op(Op::Print { before: "".into(), after: "\n".into() }, &arguments)
             }
-            Op::Unlikely if self.lowers => Vec::new(),
+            Op::Emit(output) if self.change == Change::Deliver => {
+                let output = output.map_or(Id::ABSENT, |output| self.ir.constant(i64::from(output)));
+                let document = self.ir.snapshot(arguments[0]);
+                self.ir.call(&core::DELIVER, &[document, output]);
+                Vec::new()
+            }
+            Op::Unlikely if self.change == Change::Lower => Vec::new(),
             Op::Assume(Kinds::ANY) => arguments,
             Op::Assume(_) => self.ir.op(Op::Assume(self.kinds(&instruction.results)[0]), &arguments),
             Op::Unpack => self.ir.unpack(arguments[0], &self.kinds(&instruction.results)),
@@ -147,7 +163,7 @@ impl Copier<'_> {
     }
 
     fn map(&mut self, source: Id, body: &Region) -> Id {
-        if !self.lowers {
+        if self.change != Change::Lower {
             let parameters = self.ir.open_loop(source, &[]);
             let yields = self.region(body, &parameters);
             let body = self.ir.close(&yields);

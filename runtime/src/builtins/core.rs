@@ -88,6 +88,13 @@ builtins! {
         unsafe { heap.seal(value, copy) }
     }
 
+    /// Hands a document to the caller as a value, for the first output or a numbered one.
+    #[is(varying)]
+    fn deliver(heap, document: Value<'a>, output: Value<'a>) -> Result<bool, Fault> {
+        heap.deliver(document, output.index().map(|output| output as u32));
+        Ok(true)
+    }
+
     /// Always fails. In `message`, `{kind}` and `{value}` describe `subject`, and `{text}` is its content.
     fn fail(heap, subject: Value<'a>, wrong_type: bool, message: &'a str, help: &'a str) -> Result<bool, Fault> {
         const PREVIEW_BYTES: usize = 60;
