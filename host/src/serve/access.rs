@@ -1,17 +1,40 @@
 //! Who may ask. Loopback checks `Host`, since a web page can point its own name at 127.0.0.1; any other address
 //! needs a token.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Request, StatusCode, header};
+use clap::Args;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use super::{Options, Problem};
+use super::Problem;
 use crate::failure::Failure;
 use crate::report::Message;
+
+#[derive(Args, Clone, Debug)]
+#[group(id = "access-options")]
+pub struct Options {
+    /// A file with the bearer token that requests must have [default: $REMOLD_TOKEN]
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    token_file: Option<PathBuf>,
+    /// Listen beyond loopback without a token
+    #[arg(long, conflicts_with = "token_file", help_heading = "Access")]
+    no_auth: bool,
+    /// On loopback, also answer this Host, as a proxy sends it; repeatable
+    #[arg(long, value_name = "NAME", help_heading = "Access")]
+    allow_host: Vec<String>,
+}
+
+impl Options {
+    /// Whether only this machine's own users can reach `address`.
+    pub fn is_local(&self, address: SocketAddr) -> bool {
+        is_loopback(address.ip()) && self.allow_host.is_empty()
+    }
+}
 
 pub struct Access {
     /// Comparing digests hides the token's length too.
@@ -21,20 +44,20 @@ pub struct Access {
 }
 
 impl Access {
-    pub fn new(options: &Options) -> Result<Self, Failure> {
+    pub fn new(options: &Options, address: SocketAddr) -> Result<Self, Failure> {
         let token = match &options.token_file {
             Some(file) => Some(fs::read(file).map_err(|error| Failure::unreadable(file.display(), &error))?),
             None => env::var_os("REMOLD_TOKEN").map(|token| token.into_encoded_bytes()),
         };
         match token.as_deref().map(<[u8]>::trim_ascii) {
             Some([]) => Err(Failure::usage(Message::error("the bearer token is empty"))),
-            None if !options.is_loopback() && !options.no_auth => Err(Failure::usage(
-                Message::error(format!("listening on {} needs a bearer token", options.listen))
+            None if !is_loopback(address.ip()) && !options.no_auth => Err(Failure::usage(
+                Message::error(format!("listening on {address} needs a bearer token"))
                     .help("set REMOLD_TOKEN or `--token-file`; `--no-auth` lets in anyone who can connect"),
             )),
             token => Ok(Self {
                 token_digest: token.map(|token| Sha256::digest(token).into()),
-                hosts: options.is_loopback().then(|| options.allow_host.clone()),
+                hosts: is_loopback(address.ip()).then(|| options.allow_host.clone()),
             }),
         }
     }
@@ -60,10 +83,14 @@ impl Access {
     }
 }
 
+fn is_loopback(ip: IpAddr) -> bool {
+    ip.to_canonical().is_loopback()
+}
+
 fn is_known(host: &HeaderValue, hosts: &[String]) -> bool {
     let Ok(authority) = Authority::try_from(host.as_bytes()) else { return false };
     let name = authority.host();
     name.eq_ignore_ascii_case("localhost")
-        || name.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback())
+        || name.trim_matches(['[', ']']).parse().is_ok_and(is_loopback)
         || hosts.iter().any(|allowed| name.eq_ignore_ascii_case(allowed))
 }

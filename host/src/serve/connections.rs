@@ -2,10 +2,14 @@
 
 use std::convert::Infallible;
 use std::io;
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::http::Request;
+use axum::response::Response;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -15,8 +19,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 use tokio_io_timeout::TimeoutWriter;
 
-use super::routes::Routes;
-use super::{Server, log};
+use super::log;
 use crate::failure::Failure;
 use crate::report::Message;
 
@@ -27,25 +30,46 @@ const MOMENT: Duration = Duration::from_secs(1);
 /// Bounds a request's head, and each read.
 const BUFFER_BYTES: usize = 256 << 10;
 
-pub async fn serve(server: Arc<Server>) -> Result<(), Failure> {
-    let options = &server.options;
+/// What answers the requests.
+pub trait Site: Send + Sync + 'static {
+    /// `is_surplus` tells that the connection is past the limit.
+    fn answer(&self, request: Request<Incoming>, is_surplus: bool) -> impl Future<Output = Response> + Send;
+}
+
+pub struct Bounds {
+    pub max_connections: u16,
+    pub idle_timeout: Duration,
+    pub drain_timeout: Duration,
+}
+
+/// Turns true on SIGTERM or SIGINT.
+pub fn watch_signals() -> Result<watch::Receiver<bool>, Failure> {
+    let (stop, stopping) = watch::channel(false);
+    let handled = ctrlc::set_handler(move || {
+        stop.send_replace(true);
+    });
+    handled.map_err(|error| Failure::usage(Message::error(format!("cannot handle signals: {error}"))))?;
+    Ok(stopping)
+}
+
+pub async fn listen(address: SocketAddr) -> Result<TcpListener, Failure> {
     let refusal = |error: io::Error| {
-        let message = Message::error(format!("cannot listen on {}: {error}", options.listen));
+        let message = Message::error(format!("cannot listen on {address}: {error}"));
         Failure::usage(message.help("`--listen` sets the address and the port"))
     };
-    let (stop, mut stopping) = watch::channel(false);
-    ctrlc::set_handler(move || {
-        stop.send_replace(true);
-    })
-    .map_err(|error| refusal(io::Error::other(error)))?;
-    let listener = TcpListener::bind(options.listen).await.map_err(refusal)?;
-    log::write(
-        "info",
-        "listening",
-        json!({"url": format!("http://{}", listener.local_addr().map_err(refusal)?)}),
-    );
+    let listener = TcpListener::bind(address).await.map_err(refusal)?;
+    let url = format!("http://{}", listener.local_addr().map_err(refusal)?);
+    log::write("info", "listening", json!({"url": url}));
+    Ok(listener)
+}
 
-    let (routes, most) = (Arc::new(Routes::new(&server)), u32::from(options.max_connections));
+pub async fn serve(
+    listener: TcpListener,
+    site: impl Site,
+    bounds: Bounds,
+    mut stopping: watch::Receiver<bool>,
+) {
+    let (site, most) = (Arc::new(site), u32::from(bounds.max_connections));
     let [open, admitted] = [most + SURPLUS, most].map(|count| Arc::new(Semaphore::new(count as usize)));
     loop {
         let next = async { (Arc::clone(&open).acquire_owned().await, listener.accept().await) };
@@ -56,10 +80,9 @@ pub async fn serve(server: Arc<Server>) -> Result<(), Failure> {
         match accepted {
             Ok((socket, _)) => {
                 let admission = Arc::clone(&admitted).try_acquire_owned();
-                let (routes, stopping, patience) =
-                    (Arc::clone(&routes), stopping.clone(), options.idle_timeout);
+                let (site, stopping, patience) = (Arc::clone(&site), stopping.clone(), bounds.idle_timeout);
                 tokio::spawn(async move {
-                    converse(socket, &routes, admission.is_err(), patience, stopping).await;
+                    converse(socket, &*site, admission.is_err(), patience, stopping).await;
                     drop((admission, place));
                 });
             }
@@ -72,14 +95,13 @@ pub async fn serve(server: Arc<Server>) -> Result<(), Failure> {
     }
     drop(listener);
     log::write("info", "draining", json!({}));
-    let is_drained = timeout(options.drain_timeout, open.acquire_many(most + SURPLUS)).await.is_ok();
+    let is_drained = timeout(bounds.drain_timeout, open.acquire_many(most + SURPLUS)).await.is_ok();
     log::write("info", "stopped", json!({"drained": is_drained}));
-    Ok(())
 }
 
 async fn converse(
     mut socket: TcpStream,
-    routes: &Routes,
+    site: &impl Site,
     is_surplus: bool,
     patience: Duration,
     mut stopping: watch::Receiver<bool>,
@@ -90,9 +112,7 @@ async fn converse(
         let mut writer = TimeoutWriter::new(&mut socket);
         writer.set_timeout(Some(patience));
         let service =
-            service_fn(
-                |request| async move { Ok::<_, Infallible>(routes.answer(request, is_surplus).await) },
-            );
+            service_fn(|request| async move { Ok::<_, Infallible>(site.answer(request, is_surplus).await) });
         let mut connection = pin!(
             http1::Builder::new()
                 .timer(TokioTimer::new())

@@ -1,5 +1,7 @@
 //! What `/metrics` shows. Labels come from the folder and from status codes, so no client can multiply them.
 
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
 use prometheus_client::encoding::text;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -75,9 +77,14 @@ impl Metrics {
         self.broken.remove(&labels);
     }
 
-    pub fn render(&self) -> String {
-        let mut page = String::new();
-        text::encode(&mut page, &self.registry).expect("a string takes any write");
-        page
+    pub fn page(&self) -> Response {
+        page(&self.registry)
     }
+}
+
+pub fn page(registry: &Registry) -> Response {
+    let mut page = String::new();
+    text::encode(&mut page, registry).expect("a string takes any write");
+    let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    ([(header::CONTENT_TYPE, content_type)], page).into_response()
 }

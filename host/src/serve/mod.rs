@@ -3,14 +3,14 @@
 //! Tokio's threads move bytes and run small records on a short budget. All other work is a *job*: it has a thread
 //! to itself and holds one of a fixed number of slots, so that neither a slow spec nor a crowd stalls the rest.
 
-mod access;
+pub mod access;
 mod body;
 mod catalog;
-mod connections;
+pub mod connections;
 mod document;
-mod log;
-mod metrics;
-mod options;
+pub mod log;
+pub mod metrics;
+pub mod options;
 mod playground;
 mod problem;
 mod routes;
@@ -27,7 +27,7 @@ use crate::failure::Failure;
 use crate::report::Message;
 use crate::stream::STACK_BYTES;
 pub use options::Options;
-use problem::Problem;
+pub use problem::Problem;
 
 /// What all requests share.
 struct Server {
@@ -48,7 +48,7 @@ impl Server {
 /// Serves until a signal has come and the requests under way have ended.
 pub fn run(folder: Option<&Path>, options: Options) -> Result<(), Failure> {
     let server = Arc::new(Server {
-        access: access::Access::new(&options)?,
+        access: access::Access::new(&options.access, options.listen)?,
         catalog: catalog::Catalog::default(),
         scopes: scopes::Scopes::new(&options)?,
         metrics: metrics::Metrics::new(),
@@ -64,8 +64,17 @@ pub fn run(folder: Option<&Path>, options: Options) -> Result<(), Failure> {
         .max_blocking_threads(server.options.max_jobs.into())
         .build()
         .map_err(|error| Failure::usage(Message::error(format!("cannot start the server: {error}"))))?;
-    let served = runtime.block_on(connections::serve(server));
+    let served = runtime.block_on(serve(&server));
     runtime.shutdown_background();
     log::flush();
     served
+}
+
+async fn serve(server: &Arc<Server>) -> Result<(), Failure> {
+    let Options { listen, max_connections, idle_timeout, drain_timeout, .. } = server.options;
+    let stopping = connections::watch_signals()?;
+    let listener = connections::listen(listen).await?;
+    let bounds = connections::Bounds { max_connections, idle_timeout, drain_timeout };
+    connections::serve(listener, routes::Routes::new(server), bounds, stopping).await;
+    Ok(())
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 use remold::Limits;
 
+use super::access;
 use crate::context::Variable;
 use crate::spec::parse_size;
 
@@ -23,15 +24,8 @@ pub struct Options {
     #[arg(long, hide = true)]
     pub echo: bool,
 
-    /// A file with the bearer token that requests must have [default: $REMOLD_TOKEN]
-    #[arg(long, value_name = "FILE", help_heading = "Access")]
-    pub token_file: Option<PathBuf>,
-    /// Listen beyond loopback without a token
-    #[arg(long, conflicts_with = "token_file", help_heading = "Access")]
-    pub no_auth: bool,
-    /// On loopback, also answer this Host, as a proxy sends it; repeatable
-    #[arg(long, value_name = "NAME", help_heading = "Access")]
-    pub allow_host: Vec<String>,
+    #[command(flatten)]
+    pub access: access::Options,
     /// Serve the playground beyond loopback, or behind a proxy; it compiles what visitors send
     #[arg(long, help_heading = "Access")]
     pub playground: bool,
@@ -85,15 +79,11 @@ impl Options {
     }
 
     pub(super) fn has_playground(&self) -> bool {
-        !self.no_playground && (self.playground || (self.is_loopback() && self.allow_host.is_empty()))
-    }
-
-    pub(super) fn is_loopback(&self) -> bool {
-        self.listen.ip().to_canonical().is_loopback()
+        !self.no_playground && (self.playground || self.access.is_local(self.listen))
     }
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.001 to 86400")
 }

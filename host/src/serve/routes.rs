@@ -15,6 +15,7 @@ use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use serde_json::json;
 
+use super::connections::Site;
 use super::version::Version;
 use super::{Problem, Server, body, document, log, playground, stream};
 use crate::input::{self, Format};
@@ -22,8 +23,6 @@ use crate::input::{self, Format};
 type Shared = State<Arc<Server>>;
 
 const JSON: [(HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
-const OPEN_METRICS: [(HeaderName, &str); 1] =
-    [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
 
 pub struct Routes {
     server: Arc<Server>,
@@ -36,7 +35,7 @@ impl Routes {
             .route("/v1/transforms/{name}", post(transform))
             .route("/v1/transforms", get(async |server: Shared| (JSON, server.catalog.listing().to_string())))
             .route("/healthz", get(async || "ok\n"))
-            .route("/metrics", get(async |server: Shared| (OPEN_METRICS, server.metrics.render())))
+            .route("/metrics", get(async |server: Shared| server.metrics.page()))
             .route("/openapi.json", get(async || (JSON, include_str!("openapi.json"))))
             .fallback(async || Problem::no_such_path());
         if server.options.has_playground() {
@@ -53,9 +52,10 @@ impl Routes {
             router: TowerToHyperService::new(router.with_state(Arc::clone(server))),
         }
     }
+}
 
-    /// `is_surplus` tells that the connection is past the limit.
-    pub async fn answer(&self, request: Request<Incoming>, is_surplus: bool) -> Response {
+impl Site for Routes {
+    async fn answer(&self, request: Request<Incoming>, is_surplus: bool) -> Response {
         let (server, began) = (&self.server, Instant::now());
         let (method, uri) = (request.method().clone(), request.uri().clone());
         let response = match server.access.check(&request) {
