@@ -63,7 +63,7 @@ pub use api::{DroppedWrite, LevelReference, Place, Trace, TracedRule, TracedStep
 pub use api::{FileResolver, Resolved, Resolver};
 pub use api::{Function, FunctionError, NameError, ValueError};
 pub use api::{Layout, LookupTable, TableError, TableLoader};
-pub use api::{Name, Tree, TreeError, View};
+pub use api::{Name, Reads, Tree, TreeError, View};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Engine;
 pub use remold_runtime::scan::{SyntaxError, SyntaxErrorKind};

@@ -3,6 +3,7 @@
 mod ahead;
 mod functions;
 mod lookup;
+mod reads;
 mod resolver;
 mod runner;
 mod spec;
@@ -18,6 +19,7 @@ pub use ahead::{BuildError, ObjectFile, build};
 pub use functions::FunctionReference;
 pub(crate) use lookup::Declared;
 pub use lookup::{Layout, LookupTable, TableError, TableLoader};
+pub use reads::Reads;
 pub use resolver::{FileResolver, Resolved, Resolver};
 pub use runner::{Error, Record, Runner};
 pub use spec::{JoltAppend, Language, Spec};
