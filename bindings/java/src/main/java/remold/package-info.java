@@ -1,0 +1,2 @@
+/** Runs JSON transformation specs as native code. Start at {@link remold.Transform}. */
+package remold;
