@@ -6,12 +6,15 @@
 use foldhash::HashMap;
 use remold_runtime::abi::{Link, Table};
 use remold_runtime::builtins::Builtin;
-use remold_runtime::{Environment, Fault, State, Status, Value};
+use remold_runtime::{Environment, Fault, State, Status, Value, stack};
 
 use crate::engine::Sites;
 use crate::ir::{Constant, Id, Instruction, Kinds, Op, Program, Region};
 
 type Register = u32;
+
+/// More than the stack that running one region takes, with the call or the loop that leads to it.
+const LEVEL_BYTES: usize = if cfg!(debug_assertions) { 2048 } else { 512 };
 
 pub struct Interpreter {
     functions: Vec<Function>,
@@ -19,6 +22,7 @@ pub struct Interpreter {
     constants: Table,
     constant_count: usize,
     register_count: usize,
+    frame_bytes: usize,
 }
 
 struct Function {
@@ -77,7 +81,10 @@ impl Interpreter {
             Function { body: decoder.block(function), registers: start..decoder.next }
         };
         let functions = program.functions.iter().map(decode).collect();
+        let frames: Vec<_> =
+            program.functions.iter().map(|function| LEVEL_BYTES * levels(function)).collect();
         Self {
+            frame_bytes: crate::frames::deepest(program, &frames),
             functions,
             constant_count: links.len(),
             constants: Table::load(links),
@@ -105,8 +112,15 @@ impl Interpreter {
         (values[0], values[1]) = (environment.input, environment.context);
         stack.clear();
         let mut run = Run { functions: &self.functions, environment, values, stack };
-        run.block(&self.functions[0].body).err().unwrap_or(Status::DONE)
+        stack::with_frames(self.frame_bytes, || run.block(&self.functions[0].body))
+            .err()
+            .unwrap_or(Status::DONE)
     }
+}
+
+/// How deeply regions nest, counting this one.
+fn levels(region: &Region) -> usize {
+    1 + region.body.iter().flat_map(|instruction| &instruction.regions).map(levels).max().unwrap_or(0)
 }
 
 fn leading_constants(op: &Op) -> Vec<Constant> {

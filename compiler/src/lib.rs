@@ -50,6 +50,7 @@ mod api;
 mod codegen;
 mod diagnostic;
 mod engine;
+mod frames;
 mod frontend;
 mod interp;
 mod ir;
@@ -66,5 +67,9 @@ pub use api::{Layout, LookupTable, TableError, TableLoader};
 pub use api::{Name, Reads, Tree, TreeError, View};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Engine;
+/// For hosts that must not abort when the system is out of memory.
+pub mod memory {
+    pub use remold_runtime::memory::{REFUSED, is_available};
+}
 pub use remold_runtime::scan::{SyntaxError, SyntaxErrorKind};
 pub use remold_runtime::{Context, FaultKind, Limits, PADDING};

@@ -81,6 +81,9 @@ pub struct Options {
     /// The loop iterations, calls and visits of values for one record
     #[arg(long, value_name = "N", default_value_t = Limits::default().steps, help_heading = "Limits")]
     max_steps: u64,
+    /// The size of one spec [default: 16M]
+    #[arg(long, value_name = "BYTES", value_parser = parse_size, help_heading = "Limits")]
+    max_spec_size: Option<usize>,
 }
 
 fn language_parser() -> impl TypedValueParser<Value = Language> {
@@ -187,8 +190,11 @@ impl Options {
             EngineName::Jit => Engine::Native,
             EngineName::Interp => Engine::Interpreter,
         };
-        let compiler =
-            Compiler::new().engine(engine).optimize(!self.no_opt).limits(self.limits()).resolver(Files);
+        let compiler = Compiler::new()
+            .engine(engine)
+            .optimize(!self.no_opt)
+            .limits(self.limits())
+            .resolver(Files { limit: self.limits().spec_bytes });
         self.files_dir.iter().fold(compiler, Compiler::files_directory)
     }
 
@@ -197,6 +203,7 @@ impl Options {
         limits.record_bytes = self.max_record_size.unwrap_or(limits.record_bytes);
         limits.memory_bytes = self.max_memory.unwrap_or(limits.memory_bytes);
         limits.steps = self.max_steps;
+        limits.spec_bytes = self.max_spec_size.unwrap_or(limits.spec_bytes);
         limits
     }
 
@@ -246,7 +253,8 @@ impl Options {
 
     fn read_specs(&self, first: Option<&Path>) -> Result<Vec<Spec>, Failure> {
         let read = |path: &Path| {
-            let text = read_text(path).map_err(|error| Failure::unreadable(path.display(), &error))?;
+            let text = read_text(path, self.limits().spec_bytes)
+                .map_err(|error| Failure::unreadable(path.display(), &error))?;
             Ok((path.display().to_string(), text))
         };
         let first = match (first, &self.expression) {
@@ -292,13 +300,16 @@ fn unchosen_topic(message: &str, topics: &[String]) -> Failure {
 
 /// Reads the specs that a spec names, relative to it, in any encoding that the first may have.
 #[derive(Debug)]
-pub struct Files;
+pub struct Files {
+    /// Of one file's bytes.
+    pub limit: usize,
+}
 
 impl Resolver for Files {
     fn resolve(&self, path: &str, from: &str) -> io::Result<Resolved> {
         let file = Path::new(from).with_file_name(path).canonicalize()?;
         let name = file.strip_prefix(std::env::current_dir()?).unwrap_or(&file).display().to_string();
-        Ok(Resolved { name, text: read_text(&file)? })
+        Ok(Resolved { name, text: read_text(&file, self.limit)? })
     }
 }
 

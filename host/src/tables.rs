@@ -10,7 +10,6 @@ use crate::failure::{Failure, Status};
 use crate::input::{self, Batch, Input, OnError, Position, Reader, Rejection};
 use crate::report::{self, Message, PROGRESS, counted};
 use crate::spec::Program;
-use crate::stream::STACK_BYTES;
 
 /// A file that the command line gives for a table.
 #[derive(Clone, Debug)]
@@ -111,7 +110,7 @@ fn read<'a>(
         }
     };
     let loaders = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work);
         let workers = (0..threads).map(spawn).collect::<Result<Vec<_>, _>>().map_err(|error| {
             Failure::usage(
                 Message::error(format!("cannot start a thread: {error}")).help("lower `--threads`"),
@@ -136,6 +135,9 @@ fn refusal(error: &TableError, place: &str) -> Failure {
     let (status, help) = match error {
         TableError::Empty => {
             (Status::Record, "`--allow-empty`, or \"allow-empty\" in a pipeline, accepts that")
+        }
+        TableError::OutOfMemory => {
+            (Status::Record, "a table is held in memory; its `steps` can drop rows and columns")
         }
         TableError::Duplicate { .. } => {
             (Status::Record, "a join of `one` needs distinct keys; any other keeps every match")

@@ -42,7 +42,7 @@ const _: () = assert!(offset_of!(State, heap) == 0 && size_of::<Value>() == 16 &
 pub enum Import {
     /// `(arguments, count) -> value`, which may be failed.
     Builtin(&'static Builtin),
-    /// `(bytes) -> address`
+    /// `(bytes) -> address`, which is null if the record has failed.
     Allocate,
     /// `(object, names, slots)`
     Pick,
@@ -113,12 +113,14 @@ impl Table {
 }
 
 extern "C" fn allocate(heap: &Heap, bytes: usize) -> *mut u8 {
-    heap.allocate(bytes)
+    heap.catching(|| heap.allocate(bytes)).unwrap_or_default()
 }
 
 unsafe extern "C" fn pick<'a>(heap: &'a Heap, object: Value<'a>, names: Value<'a>, slots: *mut Value<'a>) {
     // SAFETY: generated code has one slot for each name, and has marked them absent.
-    heap.pick(object, names, unsafe { slice::from_raw_parts_mut(slots, names.length()) });
+    let slots = unsafe { slice::from_raw_parts_mut(slots, names.length()) };
+    // Without memory the slots stay absent, and the record fails at the next check of its fuel.
+    _ = heap.catching(|| heap.pick(object, names, slots));
 }
 
 extern "C" fn number<'a>(_: &'a Heap, value: Value<'a>) -> Value<'a> {
@@ -139,5 +141,5 @@ extern "C" fn print<'a>(state: &'a mut State, texts: Value<'a>, value: Value<'a>
 }
 
 extern "C" fn route(state: &mut State, output: usize) {
-    state.outputs.push(output as u32);
+    state.split().route(output as u32);
 }

@@ -2,10 +2,12 @@
 //!
 //! Chunks start zeroed and end in [`PADDING`] spare bytes, so wide reads past any allocation see initialised memory.
 
+use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::ptr::{self, NonNull};
 
 use crate::PADDING;
+use crate::memory::Shortage;
 
 const FIRST_CHUNK_BYTES: usize = 16 << 10;
 const LARGEST_STEP_BYTES: usize = 32 << 20;
@@ -26,7 +28,12 @@ struct Chunk(NonNull<[u64]>);
 
 impl Chunk {
     fn new(bytes: usize) -> Self {
-        Self(NonNull::from(Box::leak(vec![0; (bytes + PADDING).div_ceil(8)].into_boxed_slice())))
+        let words = (bytes + PADDING).div_ceil(8);
+        // SAFETY: the padding keeps the size above zero.
+        let start = Layout::array::<u64>(words)
+            .map_or(ptr::null_mut(), |layout| unsafe { alloc::alloc_zeroed(layout) });
+        let start = NonNull::new(start.cast()).unwrap_or_else(|| Shortage::System.unwind());
+        Self(NonNull::slice_from_raw_parts(start, words))
     }
 
     fn bytes(&self) -> usize {
@@ -36,7 +43,7 @@ impl Chunk {
 
 impl Drop for Chunk {
     fn drop(&mut self) {
-        // SAFETY: the pointer came from `Box::leak` and has one owner.
+        // SAFETY: the global allocator gave these words, with the layout of a boxed slice, and they have one owner.
         drop(unsafe { Box::from_raw(self.0.as_ptr()) });
     }
 }
@@ -71,7 +78,7 @@ impl Arena {
         self.cursor.set(end.map_addr(|address| address.next_multiple_of(8)));
     }
 
-    /// Continues in a chunk with room for `bytes`.
+    /// Continues in a chunk with room for `bytes`, or unwinds with a [`Shortage`].
     #[cold]
     pub(crate) fn open_chunk(&self, bytes: usize) {
         let mut chunks = self.chunks.borrow_mut();

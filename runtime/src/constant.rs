@@ -125,10 +125,12 @@ impl Constant {
     /// Calls a builtin at compile time, on a small budget.
     pub fn evaluate(builtin: &Builtin, arguments: &[&Self]) -> Result<Self, Fault> {
         let heap = Heap::new(Limits { memory_bytes: 1 << 16, steps: 1 << 12, ..Limits::default() });
-        let arguments: Vec<_> = arguments.iter().map(|argument| argument.to_value(&heap)).collect();
-        let result = builtin.call(&heap, &arguments)?;
-        heap.charge(0)?;
-        Self::from_value(&heap, result)
+        heap.catching(|| {
+            let arguments: Vec<_> = arguments.iter().map(|argument| argument.to_value(&heap)).collect();
+            let result = builtin.call(&heap, &arguments)?;
+            heap.charge(0)?;
+            Self::from_value(&heap, result)
+        })?
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::scan::SyntaxError;
-use crate::{Document, Fault, FaultKind};
+use crate::{Document, Fault, FaultKind, memory};
 
 pub const SECRET_SCOPE: &str = "account";
 
@@ -20,11 +20,14 @@ impl Context {
     /// Reads a JSON object.
     pub fn from_json(json: &[u8]) -> Result<Self, SyntaxError> {
         let mut has_secrets = false;
-        let document = Document::build(|heap| {
-            let root = heap.parse_json(json)?;
-            has_secrets = !heap.member(root, heap.string(SECRET_SCOPE)).is_absent();
-            Ok(root)
-        })?;
+        let build = || {
+            Document::build(|heap| {
+                let root = heap.parse_json(json)?;
+                has_secrets = !heap.member(root, heap.string(SECRET_SCOPE)).is_absent();
+                Ok(root)
+            })
+        };
+        let document = memory::catch(build).map_err(|_| SyntaxError::refused())??;
         Ok(Self { document: Arc::new(document), has_secrets })
     }
 

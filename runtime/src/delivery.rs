@@ -8,7 +8,7 @@ use std::mem;
 
 use crate::object::Built;
 use crate::wide::word_at;
-use crate::{Document, Failure, Heap, Kinds, Machine, Member, State, Status, Tag, Value};
+use crate::{Document, Failure, Heap, Kinds, Machine, Member, State, Status, Tag, Value, memory};
 
 /// The documents of one record, each with its output if the program has several.
 pub type Delivery<'a> = [(Value<'a>, Option<u32>)];
@@ -32,9 +32,10 @@ impl Machine {
         state.heap.reset();
         state.heap.text_length = 0;
         state.heap.delivered.get_mut().clear();
-        let input = match build(caller, &state.heap, parts.root()) {
-            Ok(input) => input,
-            Err(outcome) => return Ok(outcome),
+        let input = match memory::catch(|| build(caller, &state.heap, parts.root())) {
+            Ok(Ok(input)) => input,
+            Ok(Err(outcome)) => return Ok(outcome),
+            Err(shortage) => return Err(state.abandon_for(shortage)),
         };
         assert!(input.is(Kinds::PRESENT & Kinds::SEALED));
         // SAFETY: the heap is not reset again before the value's last use.
@@ -42,7 +43,9 @@ impl Machine {
         state.run(context, program)?;
         let delivered = state.heap.delivered.borrow();
         state.outputs.extend(delivered.iter().filter_map(|(_, output)| *output));
-        Ok(take(caller, &state.heap, &delivered))
+        let taken = memory::catch(|| take(caller, &state.heap, &delivered));
+        drop(delivered);
+        taken.map_err(|shortage| state.abandon_for(shortage))
     }
 }
 
@@ -52,6 +55,7 @@ impl Heap {
         self.allocate::<Value>(2);
         // SAFETY: the list is cleared together with the arena, before it is next read.
         let document = unsafe { mem::transmute::<Value<'a>, Value<'static>>(document) };
+        memory::granted(self.delivered.borrow_mut().try_reserve(1));
         self.delivered.borrow_mut().push((document, output));
     }
 }

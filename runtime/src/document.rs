@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::input::Entries;
 use crate::scan::{Scanned, SyntaxError};
-use crate::{ArrayBuilder, Fault, Heap, Kinds, Limits, ObjectBuilder, Tag, Value};
+use crate::{ArrayBuilder, Fault, Heap, Kinds, Limits, ObjectBuilder, Tag, Value, stack};
 
 /// An immutable value with its own memory, which any number of threads may read.
 pub struct Document {
@@ -52,27 +52,34 @@ impl Heap {
         let result = scanner.scan(json, 0..json.len(), self.limits.record_bytes).map(|scanned| {
             let text = self.collect(scanned.text().iter().copied());
             // SAFETY: this is the scanned text again, padded by the arena.
-            self.build_tree(&scanned, text.as_ptr(), unsafe { scanned.root_in(text.as_ptr()) })
+            self.build_tree(&scanned, text.as_ptr(), unsafe { scanned.root_in(text.as_ptr()) }, 0)
         });
         self.scanner.set(Some(scanner));
         result
     }
 
     /// The scanner bounds the depth of this recursion.
-    fn build_tree<'a>(&'a self, scanned: &Scanned<'_>, text: *const u8, value: Value<'a>) -> Value<'a> {
+    fn build_tree<'a>(
+        &'a self,
+        scanned: &Scanned<'_>,
+        text: *const u8,
+        value: Value<'a>,
+        level: usize,
+    ) -> Value<'a> {
         if !value.is(Kinds::CONTAINER) {
             return value;
         }
         // SAFETY: the container is part of this document.
         let entries = || unsafe { Entries::new(text, scanned.tokens(), value) };
+        let part = |part| stack::at_level(level, || self.build_tree(scanned, text, part, level + 1));
         if value.tag() == Tag::SpelledArray {
             let mut array = ArrayBuilder::with_capacity(self, entries().count());
-            entries().for_each(|entry| array.push(self.build_tree(scanned, text, entry.value(0))));
+            entries().for_each(|entry| array.push(part(entry.value(0))));
             return array.finish();
         }
         let mut object = ObjectBuilder::with_capacity(self, entries().count());
         for member in entries().map(|entry| entry.escaped_member(self)) {
-            object.insert(member.key, self.build_tree(scanned, text, member.value));
+            object.insert(member.key, part(member.value));
         }
         object.finish()
     }

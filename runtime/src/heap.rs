@@ -1,18 +1,20 @@
 //! The memory and the budgets of the current record, through which values are read and made.
 //!
 //! Allocation does not fail: going over the budget empties the fuel, which the next loop iteration or
-//! [`Heap::charge`] reports. Work that can be far larger than its operands asks first, with [`Heap::reserve`],
+//! [`Heap::charge`] reports; code that allocates on regardless is [unwound](crate::memory). Work that can be far larger than its operands asks first, with [`Heap::reserve`],
 //! and recursion over values goes through [`Heap::descend`].
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
+use std::time::Duration;
 
 use foldhash::HashMap;
 
 use crate::arena::Arena;
 use crate::builtins::PatternCache;
+use crate::memory::{self, Shortage};
 use crate::scan::{Scanner, Token};
-use crate::{Fault, Kinds, Limits, Member, Number, Tag, Value};
+use crate::{Fault, Kinds, Limits, Member, Number, Tag, Value, stack};
 
 #[repr(C)]
 pub struct Heap {
@@ -36,6 +38,7 @@ pub struct Heap {
     pub(crate) scanner: Cell<Option<Box<Scanner>>>,
     pub(crate) scratch: Cell<Vec<u8>>,
     pub(crate) fault: Cell<Option<Fault>>,
+    pub(crate) shortage: Cell<Option<Shortage>>,
     pub(crate) random: RefCell<fastrand::Rng>,
     pub(crate) fixed_clock: Option<i64>,
 }
@@ -58,6 +61,7 @@ impl Heap {
             record_bytes: limits.record_bytes.min(Limits::MAX_BYTES),
             memory_bytes: limits.memory_bytes.min(Limits::MAX_BYTES),
             steps: limits.steps.min(i64::MAX as u64),
+            ..limits
         };
         Self {
             arena: Arena::new(),
@@ -75,6 +79,7 @@ impl Heap {
             scanner: Cell::default(),
             scratch: Cell::default(),
             fault: Cell::default(),
+            shortage: Cell::default(),
             random: RefCell::default(),
             fixed_clock: None,
         }
@@ -86,6 +91,7 @@ impl Heap {
         self.arena.reset();
         self.fuel.set(self.limits.steps as i64);
         self.depth.set(0);
+        self.shortage.set(None);
         let expansions = self.expansions.get_mut();
         if !expansions.is_empty() {
             expansions.clear();
@@ -120,6 +126,9 @@ impl Heap {
 
     #[cold]
     fn allocate_in_new_chunk(&self, bytes: usize) -> *mut u8 {
+        if self.arena.used() > self.limits.memory_bytes {
+            Shortage::Budget.unwind();
+        }
         self.arena.open_chunk(bytes);
         let start = self.arena.take(bytes).expect("the chunk was opened for this size");
         if self.arena.used() > self.limits.memory_bytes {
@@ -159,6 +168,11 @@ impl Heap {
         if self.fuel.get() < 0 { Err(self.exhausted()) } else { Ok(()) }
     }
 
+    /// What work that nothing counts is charged. A step takes far less time, so a busy machine is no reason to fail.
+    pub(crate) fn steps_in(time: Duration) -> usize {
+        (time.as_nanos() / 32) as usize
+    }
+
     /// Runs one level of a recursion, within the limits on nesting, steps and memory.
     #[inline]
     pub fn descend<T>(&self, level: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
@@ -168,7 +182,7 @@ impl Heap {
             return Err(Self::too_deep());
         }
         self.depth.set(depth + 1);
-        let result = level();
+        let result = stack::at_level(depth, level);
         self.depth.set(depth);
         result
     }
@@ -197,7 +211,10 @@ impl Heap {
 
     #[cold]
     pub(crate) fn exhausted(&self) -> Fault {
-        if self.arena.used() > self.limits.memory_bytes {
+        if self.shortage.get() == Some(Shortage::System) {
+            return Fault::limit(memory::REFUSED);
+        }
+        if self.shortage.get().is_some() || self.arena.used() > self.limits.memory_bytes {
             return self.out_of_memory();
         }
         Fault::limit(format!("the record needs more than the limit of {} steps", self.limits.steps))

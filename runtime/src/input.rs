@@ -148,6 +148,7 @@ impl Heap {
         if built.length() > SMALL {
             // SAFETY: the map is cleared together with the arena.
             let kept = unsafe { std::mem::transmute::<Value<'a>, Value<'static>>(built) };
+            crate::memory::granted(self.expansions.borrow_mut().try_reserve(1));
             self.expansions.borrow_mut().insert(container.place(), kept);
         }
         built

@@ -1,4 +1,4 @@
-//! What one record may cost.
+//! What one record may cost, and how large a spec may be.
 
 /// Bounds on the work for one record. Past one, that record fails and the next starts afresh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,8 +8,10 @@ pub struct Limits {
     pub record_bytes: usize,
     /// Bytes of intermediate values, and separately of output, at most [`Limits::MAX_BYTES`].
     pub memory_bytes: usize,
-    /// Loop iterations, calls and visits of values.
+    /// Loop iterations, calls, visits of values, and work on long strings and regexes.
     pub steps: u64,
+    /// Bytes of one spec, at most [`Limits::MAX_BYTES`]. A larger one does not compile.
+    pub spec_bytes: usize,
 }
 
 impl Limits {
@@ -21,6 +23,11 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { record_bytes: 1 << 30, memory_bytes: Self::MAX_BYTES, steps: 1_000_000_000 }
+        Self {
+            record_bytes: 1 << 30,
+            memory_bytes: Self::MAX_BYTES,
+            steps: 1_000_000_000,
+            spec_bytes: 16 << 20,
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::scan::{Scanned, Scanner, SyntaxError};
 use crate::writer::Writer;
-use crate::{Document, Fault, FaultKind, Heap, Limits, Tag, Value};
+use crate::{Document, Fault, FaultKind, Heap, Limits, Tag, Value, memory};
 
 /// How a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,10 @@ impl Machine {
         Self { scanner: Scanner::default(), state: Box::new(state) }
     }
 
+    pub fn limits(&self) -> Limits {
+        self.state.heap.limits
+    }
+
     /// Stops the clock and restarts randomness, so that runs can be compared.
     pub fn make_repeatable(&mut self, epoch_milliseconds: i64, seed: u64) {
         self.state.heap.fixed_clock = Some(epoch_milliseconds);
@@ -112,7 +116,7 @@ impl Loaded<'_> {
             if self.scanned.has_escaped_keys() { u64::MAX } else { Tag::SpelledObject as u64 };
         // SAFETY: the state is reachable only by `program`, while the record is borrowed.
         state.input = unsafe { self.scanned.root_in(state.heap.text) };
-        state.writer = Writer::new(mem::take(out));
+        state.writer = Writer::new(mem::take(out), state.heap.limits.memory_bytes);
         let result = state.run(context, program);
         *out = state.writer.finish();
         result
@@ -130,15 +134,24 @@ impl State {
         // SAFETY: only `program` reads it, while the context is borrowed.
         self.context = unsafe { mem::transmute::<Value<'_>, Value<'static>>(context) };
         self.outputs.clear();
-        let status = program(self);
+        let status = memory::catch(|| program(self)).map_err(|shortage| self.abandon_for(shortage))?;
         if status == Status::DONE && self.heap.fuel.get() >= 0 { Ok(()) } else { Err(self.abandon(status)) }
+    }
+
+    #[cold]
+    pub(crate) fn abandon_for(&mut self, shortage: memory::Shortage) -> Failure {
+        self.heap.run_short(shortage);
+        self.abandon(Status::failed_at(0))
     }
 
     #[cold]
     fn abandon(&mut self, status: Status) -> Failure {
         self.writer.rewind();
         self.outputs.clear();
-        if status == Status::GUARD_FAILED {
+        if self.heap.shortage.get().is_some() {
+            self.heap.fault.set(Some(self.heap.exhausted()));
+            self.heap.reset();
+        } else if status == Status::GUARD_FAILED {
             return Failure::Guard;
         }
         // Generated code checks fuel and depth inline, and leaves the wording to us.
@@ -187,7 +200,10 @@ impl<'a> Environment<'a> {
     }
 
     pub fn route(&mut self, output: u32) {
-        self.outputs.push(output);
+        match self.outputs.try_reserve(1) {
+            Ok(()) => self.outputs.push(output),
+            Err(_) => _ = self.heap.run_short(memory::Shortage::System),
+        }
     }
 
     pub fn fail(&self, fault: Fault, site: u32) -> Status {

@@ -2,19 +2,29 @@
 
 use std::slice;
 
+use crate::memory::Shortage;
 use crate::wide::{copy_padded, first_of};
-use crate::{Fault, Heap, Kinds, Limits, Tag, Value};
+use crate::{Fault, Heap, Kinds, Limits, Tag, TextBuilder, Value};
 
 /// The bytes that JSON escapes with one letter, and that letter.
 pub(crate) const SHORT_ESCAPES: [(u8, u8); 7] =
     [(b'\n', b'n'), (b'"', b'"'), (b'\\', b'\\'), (b'\r', b'r'), (b'\t', b't'), (8, b'b'), (12, b'f')];
 
+/// A larger buffer for building strings goes back to the system.
+const KEPT_BYTES: usize = 16 << 20;
+const BYTES_PER_STEP: usize = 64;
+
 impl Heap {
-    /// The content of a string.
+    /// The content of a string. A long one costs steps, since its reader may well go through all of it.
     #[inline]
     pub fn str<'a>(&'a self, value: Value<'a>) -> Option<&'a str> {
-        // SAFETY: `decoded` gives a string or a key.
-        value.is(Kinds::STRING).then(|| unsafe { self.decoded(value).text() })
+        value.is(Kinds::STRING).then(|| {
+            if value.length() > 4 * BYTES_PER_STEP {
+                self.fuel.set(self.fuel.get() - (value.length() / BYTES_PER_STEP) as i64);
+            }
+            // SAFETY: `decoded` gives a string or a key.
+            unsafe { self.decoded(value).text() }
+        })
     }
 
     /// A spelled string as a plain one; any other value as it is.
@@ -102,7 +112,7 @@ impl Heap {
     pub fn joined(&self, parts: &[&str]) -> Value<'_> {
         let length = parts.iter().map(|part| part.len()).sum();
         if length > self.limits.memory_bytes.min(Limits::MAX_BYTES) {
-            self.fuel.set(-1);
+            self.run_short(Shortage::Budget);
             return self.string("");
         }
         let start = self.allocate::<u8>(length);
@@ -140,7 +150,7 @@ impl Heap {
 
     /// The string that `write` leaves in a reused buffer.
     #[inline]
-    pub fn build_string(&self, write: impl FnOnce(&mut String)) -> Value<'_> {
+    pub fn build_string(&self, write: impl FnOnce(&mut TextBuilder)) -> Value<'_> {
         let Ok(value) = self.try_build_string::<std::convert::Infallible>(|out| {
             write(out);
             Ok(())
@@ -151,14 +161,16 @@ impl Heap {
     #[inline]
     pub fn try_build_string<E>(
         &self,
-        write: impl FnOnce(&mut String) -> Result<(), E>,
+        write: impl FnOnce(&mut TextBuilder) -> Result<(), E>,
     ) -> Result<Value<'_>, E> {
         let mut bytes = self.scratch.take();
         bytes.clear();
         // SAFETY: it is empty.
-        let mut buffer = unsafe { String::from_utf8_unchecked(bytes) };
+        let mut buffer = TextBuilder(unsafe { String::from_utf8_unchecked(bytes) });
         let result = write(&mut buffer).map(|()| self.string(&buffer));
-        self.scratch.set(buffer.into_bytes());
+        if buffer.0.capacity() <= KEPT_BYTES {
+            self.scratch.set(buffer.0.into_bytes());
+        }
         result
     }
 }

@@ -2,10 +2,11 @@
 
 use std::{mem, ptr};
 
+use crate::memory::Shortage;
 use crate::number::FloatText;
 use crate::text::SHORT_ESCAPES;
 use crate::wide::{copy_padded, first_of};
-use crate::{Fault, Heap, Kinds, PADDING, Tag, Value};
+use crate::{Fault, Heap, Kinds, PADDING, Tag, TextBuilder, Value};
 
 /// The spare capacity of a byte buffer. [`PADDING`] bytes past `end` may be overwritten as well.
 #[repr(C)]
@@ -18,11 +19,11 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    /// Appends to `buffer`.
+    /// Appends up to `limit` bytes to `buffer`.
     #[inline]
-    pub(crate) fn new(buffer: Vec<u8>) -> Self {
+    pub(crate) fn new(buffer: Vec<u8>, limit: usize) -> Self {
         let mut writer = Self { cursor: ptr::null_mut(), end: ptr::null_mut(), start: buffer.len(), buffer };
-        writer.make_room(0);
+        writer.make_room(0, limit);
         writer
     }
 
@@ -42,9 +43,12 @@ impl Writer {
         self.cursor.addr() - self.buffer.as_ptr().addr()
     }
 
-    /// Takes back the current record's output.
+    /// Takes back the current record's output, and the memory if that ran away.
     pub(crate) fn rewind(&mut self) {
-        self.cursor = self.buffer.as_mut_ptr().wrapping_add(self.start);
+        const KEPT_BYTES: usize = 16 << 20;
+        self.buffer.truncate(self.start);
+        self.buffer.shrink_to(2 * self.start + KEPT_BYTES);
+        self.make_room(0, 0);
     }
 
     #[inline]
@@ -54,11 +58,12 @@ impl Writer {
     }
 
     #[inline]
-    fn make_room(&mut self, bytes: usize) {
+    fn make_room(&mut self, bytes: usize, limit: usize) {
         self.buffer.reserve(bytes + PADDING);
         let base = self.buffer.as_mut_ptr();
         self.cursor = base.wrapping_add(self.buffer.len());
-        self.end = base.wrapping_add(self.buffer.capacity() - PADDING);
+        self.end =
+            base.wrapping_add((self.buffer.capacity() - PADDING).min(self.start.saturating_add(limit)));
     }
 
     #[inline]
@@ -69,11 +74,11 @@ impl Writer {
     #[cold]
     fn grow(&mut self, heap: &Heap, bytes: usize) -> Result<(), Fault> {
         self.commit();
-        let within_budget = self.buffer.len() - self.start + bytes <= heap.limits.memory_bytes;
-        if !within_budget || self.buffer.try_reserve(bytes + PADDING).is_err() {
-            return Err(heap.out_of_memory());
+        if self.buffer.len() - self.start + bytes > heap.limits.memory_bytes {
+            return Err(heap.run_short(Shortage::Budget));
         }
-        self.make_room(bytes);
+        self.buffer.try_reserve(bytes + PADDING).map_err(|_| heap.run_short(Shortage::System))?;
+        self.make_room(bytes, heap.limits.memory_bytes);
         Ok(())
     }
 
@@ -238,11 +243,12 @@ pub fn quote(text: &str) -> String {
 
 impl Heap {
     /// Appends the compact JSON text of `value`.
-    pub fn write_json<'a>(&'a self, value: Value<'a>, out: &mut String) -> Result<(), Fault> {
-        let mut writer = Writer::new(mem::take(out).into_bytes());
+    pub fn write_json<'a>(&'a self, value: Value<'a>, out: &mut TextBuilder) -> Result<(), Fault> {
+        let mut writer =
+            Writer::new(mem::take(out.with_room(PADDING)).into_bytes(), self.limits.memory_bytes);
         let result = writer.value(self, value);
         // SAFETY: the writer appends whole `str`s.
-        *out = unsafe { String::from_utf8_unchecked(writer.finish()) };
+        out.0 = unsafe { String::from_utf8_unchecked(writer.finish()) };
         result
     }
 }

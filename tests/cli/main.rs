@@ -9,6 +9,7 @@ mod files;
 mod formats;
 mod joins;
 mod lat;
+mod limits;
 mod serve;
 mod streaming;
 

@@ -1,6 +1,10 @@
 //! The library, as an application uses it.
 
 mod functions;
+#[cfg(unix)]
+mod guard_page;
+mod limits;
+mod small_stack;
 mod tracing;
 mod trees;
 
@@ -11,6 +15,17 @@ use serde_json::{Value, json};
 
 fn runner(language: Language, spec: &str) -> Runner {
     Transform::compile(language, spec).unwrap().runner()
+}
+
+/// The output, or the error's text.
+fn outcome(runner: &mut Runner, record: &str) -> Result<String, String> {
+    let mut out = Vec::new();
+    runner.run(record.as_bytes(), &mut out).map_err(|error| error.to_string())?;
+    Ok(String::from_utf8(out).unwrap())
+}
+
+fn nested(open: &str, inside: &str, close: &str, levels: usize) -> String {
+    format!("{}{inside}{}", open.repeat(levels), close.repeat(levels))
 }
 
 fn context(json: &str) -> Context {

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::{env, fmt, fs};
 
 use remold_runtime::precompiled::descriptor::{self, Descriptor};
+use remold_runtime::{memory, stack};
 
 use crate::codegen::ObjectWriter;
 use crate::diagnostic::{Location, Problem, Span};
@@ -71,6 +72,11 @@ impl Transform {
     ///
     /// Lookup tables, a pipeline's typed columns and registered functions live in this process, and are refused.
     pub fn to_object(&self, name: &str) -> Result<ObjectFile, BuildError> {
+        memory::catch(|| stack::deep(|| self.write_object(name)))
+            .map_err(|_| BuildError::new(memory::REFUSED))?
+    }
+
+    fn write_object(&self, name: &str) -> Result<ObjectFile, BuildError> {
         if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
             return Err(BuildError(format!(
                 "the name `{name}` must be made of ASCII letters, digits and `_`"
@@ -84,16 +90,16 @@ impl Transform {
         if let Some(table) = self.lookup_tables().first() {
             return Err(refusal(format!("the lookup table {}", table.name())));
         }
-        let (compiled, symbol) = (&*self.0, format!("remold_spec_{name}"));
+        let (compiled, symbol) = (&**self.0, format!("remold_spec_{name}"));
         let general = compiled.program.has(|op| *op == Op::Guard).then(|| opt::general(&compiled.written));
         let mut writer = ObjectWriter::new(&symbol, &compiled.program).map_err(BuildError::new)?;
         let mut programs = Vec::new();
         for program in [&compiled.program].into_iter().chain(&general) {
             let mut sites = Sites::default();
-            let links = writer.add(program, &mut sites).map_err(BuildError::new)?;
+            let (links, frame_bytes) = writer.add(program, &mut sites).map_err(BuildError::new)?;
             let sites =
                 sites.spans.into_iter().chain([Span::default()]).map(|span| self.site(span)).collect();
-            programs.push(descriptor::Program { links, sites });
+            programs.push(descriptor::Program { links, frame_bytes, sites });
         }
         let tables = self.tables().iter().map(|table| table.name.clone()).collect();
         let descriptor =

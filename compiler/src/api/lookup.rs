@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use remold_runtime::table::{Refusal, Shard, Table, list_columns};
-use remold_runtime::{Limits, PADDING};
+use remold_runtime::{Limits, PADDING, memory};
 
 use crate::diagnostic::{Problem, Source, Span};
 use crate::{Context, Error, Runner, Severity, Transform};
@@ -179,6 +179,8 @@ pub enum TableError {
     },
     /// A table is loaded once.
     AlreadyLoaded,
+    /// The system has no memory for its index.
+    OutOfMemory,
 }
 
 impl From<Refusal> for TableError {
@@ -188,6 +190,7 @@ impl From<Refusal> for TableError {
             Refusal::NoColumn { wanted, columns } => Self::NoColumn { wanted, columns },
             Refusal::Duplicate(key) => Self::Duplicate { key },
             Refusal::AlreadyLoaded => Self::AlreadyLoaded,
+            Refusal::OutOfMemory => Self::OutOfMemory,
         }
     }
 }
@@ -201,6 +204,7 @@ impl fmt::Display for TableError {
             }
             Self::Duplicate { key } => write!(f, "more than one row has the key {key}"),
             Self::AlreadyLoaded => f.write_str("the table is already loaded"),
+            Self::OutOfMemory => f.write_str(memory::REFUSED),
         }
     }
 }

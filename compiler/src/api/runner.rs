@@ -3,14 +3,14 @@
 use std::fmt;
 use std::ops::Range;
 
-use remold_runtime::{Context, Failure, FaultKind, Limits, Loaded, Machine, State, Status};
+use remold_runtime::{Context, Failure, FaultKind, Limits, Loaded, Machine, State, Status, memory};
 
 use super::transform::Compiled;
 use super::values::Buffers;
 use crate::diagnostic::Problem;
 use crate::engine::Executable;
 use crate::interp::Registers;
-use crate::{Diagnostic, Severity, SyntaxError, Transform};
+use crate::{Diagnostic, Severity, SyntaxError, SyntaxErrorKind, Transform};
 
 /// Why a record gave no output.
 #[derive(Clone, Debug)]
@@ -29,6 +29,7 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Malformed(error) if error.kind == SyntaxErrorKind::Limit => error.fmt(f),
             Self::Malformed(error) => write!(f, "malformed JSON at byte {}: {error}", error.offset),
             Self::Failed { diagnostic, .. } => diagnostic.fmt(f),
         }
@@ -68,6 +69,11 @@ impl Runner {
     /// The transform that it runs.
     pub fn transform(&self) -> &Transform {
         &self.program.transform
+    }
+
+    /// What it lets one record cost.
+    pub fn limits(&self) -> Limits {
+        self.machine.limits()
     }
 
     /// Applies to all later records. It costs next to nothing, so each call can have its own.
@@ -228,7 +234,8 @@ impl Program {
                 unreachable!("the general program has no guards")
             };
             let span = executable.span(site);
-            let fault = if has_secrets && !compiled.is_public(span) { fault.redacted() } else { fault };
+            let is_public = || memory::catch(|| compiled.is_public(span)).unwrap_or(false);
+            let fault = if has_secrets && !is_public() { fault.redacted() } else { fault };
             let problem = Problem::new(span, fault.message());
             let problem = fault.help().into_iter().fold(problem, Problem::help);
             Error::Failed {
@@ -241,7 +248,7 @@ impl Program {
         }
         *guard_failures += 1;
         attempt(Attempt { compiled, is_general: true, registers })
-            .map_err(|failure| report(failure, compiled.general()))
+            .map_err(|failure| report(failure, compiled.general.get().unwrap_or(&compiled.executable)))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use remold_runtime::stack;
+
 use crate::frontend::lat;
 
 /// What a spec is written in.
@@ -110,7 +112,10 @@ impl Spec {
 
     /// The topics and file groups of a LAT pipeline. There are none in any other spec, or in a malformed one.
     pub fn topics(&self) -> Vec<String> {
-        (self.language == Language::Lat).then(|| lat::topic_names(&self.text)).flatten().unwrap_or_default()
+        (self.language == Language::Lat)
+            .then(|| stack::deep(|| lat::topic_names(&self.text)))
+            .flatten()
+            .unwrap_or_default()
     }
 
     /// Chooses among the topics and file groups of a LAT pipeline that has several.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use remold_runtime::stack;
 
 use crate::diagnostic::{Source, Span};
 use crate::frontend::probes::{Event, Probe, Probes, secret_probes};
@@ -53,7 +54,7 @@ impl Compiler {
         let compiler = self.clone().engine(Engine::Interpreter).optimize(false);
         let (transform, probes) = compiler.compile_with(specs, Some(Probes::default()))?;
         let secret = context.filter(|context| context.has_secrets());
-        let hidden = secret.map(|_| secret_probes(&transform.0.written)).unwrap_or_default();
+        let hidden = secret.map(|_| stack::deep(|| secret_probes(&transform.0.written))).unwrap_or_default();
         let mut runner = transform.runner();
         runner.set_context(context.cloned());
         Ok(Tracer { runner, probes: probes.unwrap_or_default(), hidden, trace: Trace::default() })

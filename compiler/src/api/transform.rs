@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
-use remold_runtime::Limits;
 use remold_runtime::builtins::tables::ParentColumn;
+use remold_runtime::stack::{self, Deep};
+use remold_runtime::{Limits, memory};
 
 use super::tree::Wanted;
 use crate::diagnostic::{Location, Problem, Source, Span};
@@ -54,7 +55,7 @@ impl Compiler {
         Self { optimize, ..self }
     }
 
-    /// What one record may cost.
+    /// What one record may cost, and how large a spec may be.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
@@ -82,7 +83,19 @@ impl Compiler {
         specs: &[Spec],
         probes: Option<Probes>,
     ) -> Result<(Transform, Option<Probes>), Diagnostic> {
-        let mut session = Session::new(self.access.clone());
+        memory::catch(|| stack::deep(|| self.compile_chain(specs, probes))).unwrap_or_else(|_| {
+            let name = specs.first().map_or("spec", |spec| &spec.name).into();
+            let sources = [Arc::new(Source { name, text: "".into(), origin: None })];
+            Err(Problem::new(Span::default(), memory::REFUSED).into_diagnostic(Severity::Error, &sources))
+        })
+    }
+
+    fn compile_chain(
+        &self,
+        specs: &[Spec],
+        probes: Option<Probes>,
+    ) -> Result<(Transform, Option<Probes>), Diagnostic> {
+        let mut session = Session::new(self.access.clone(), self.limits.spec_bytes);
         session.probes = probes;
         if specs.is_empty() {
             session.add_source("spec", &"".into());
@@ -92,11 +105,11 @@ impl Compiler {
         lowered.map_err(|problem| problem.into_diagnostic(Severity::Error, &sources))?;
         let lookup_tables = tables.tables.into_iter().map(|(declared, shaping)| LookupTable {
             declared,
-            shaping: shaping.map(|written| Transform(Arc::new(self.generate(written, &sources)))),
+            shaping: shaping.map(|written| Transform::new(self.generate(written, &sources))),
             sources: sources.clone(),
             limits: self.limits,
         });
-        let transform = Transform(Arc::new(Compiled {
+        let transform = Transform::new(Compiled {
             warnings: warnings
                 .into_iter()
                 .map(|warning| warning.into_diagnostic(Severity::Warning, &sources))
@@ -108,7 +121,7 @@ impl Compiler {
             lookup_tables: lookup_tables.collect(),
             parent_columns: tables.parent_columns,
             ..self.generate(ir.finish(), &sources)
-        }));
+        });
         Ok((transform, probes))
     }
 
@@ -141,12 +154,12 @@ impl Compiler {
 
 /// A compiled spec: immutable, cheap to clone, and shared between threads.
 #[derive(Clone)]
-pub struct Transform(pub(super) Arc<Compiled>);
+pub struct Transform(pub(super) Arc<Deep<Compiled>>);
 
 pub(super) struct Compiled {
     pub executable: Executable,
     /// For records that fail a guard; compiled on first need.
-    general: OnceLock<Executable>,
+    pub general: OnceLock<Executable>,
     /// For Rust values; compiled on first need.
     delivering: OnceLock<Transform>,
     pub sources: Vec<Arc<Source>>,
@@ -170,7 +183,9 @@ pub(super) struct Compiled {
 impl Compiled {
     /// Whether a fault at `span` is sure to quote no secret.
     pub fn is_public(&self, span: Span) -> bool {
-        self.public_places.get_or_init(|| secrecy::public_places(&self.written)).contains(&span)
+        self.public_places
+            .get_or_init(|| stack::deep(|| secrecy::public_places(&self.written)))
+            .contains(&span)
     }
 
     pub fn limits(&self) -> Limits {
@@ -178,20 +193,24 @@ impl Compiled {
     }
 
     pub fn general(&self) -> &Executable {
-        self.general.get_or_init(|| Executable::new(&opt::general(&self.written), self.settings.engine))
+        self.general.get_or_init(|| {
+            stack::deep(|| Executable::new(&opt::general(&self.written), self.settings.engine))
+        })
     }
 
     pub fn delivering(&self) -> &Transform {
         let generate = || self.settings.generate(opt::delivering(&self.written), &self.sources);
-        self.delivering.get_or_init(|| Transform(Arc::new(generate())))
+        self.delivering.get_or_init(|| Transform::new(stack::deep(generate)))
     }
 
     /// What the fused program or the general one can read.
     #[inline]
     pub fn wanted(&self, is_general: bool) -> &Wanted {
         match is_general {
-            true => self.general_demand.get_or_init(|| Wanted::by(&opt::general(&self.written))),
-            false => self.demand.get_or_init(|| Wanted::by(&self.program)),
+            true => {
+                self.general_demand.get_or_init(|| stack::deep(|| Wanted::by(&opt::general(&self.written))))
+            }
+            false => self.demand.get_or_init(|| stack::deep(|| Wanted::by(&self.program))),
         }
     }
 }
@@ -208,6 +227,10 @@ pub enum Listing {
 }
 
 impl Transform {
+    fn new(compiled: Compiled) -> Self {
+        Self(Arc::new(Deep::new(compiled)))
+    }
+
     /// Compiles one spec with the default settings.
     pub fn compile(language: Language, spec: &str) -> Result<Self, Diagnostic> {
         Compiler::new().compile(&[Spec::new(language, spec)])
@@ -263,7 +286,7 @@ impl Transform {
 
     /// Text for people to read; its form may change in any release.
     pub fn explain(&self, listing: Listing) -> String {
-        match listing {
+        stack::deep(|| match listing {
             Listing::Ir => self.0.obstacles.iter().fold(self.0.program.to_string(), |text, obstacle| {
                 let diagnostic =
                     Problem::new(obstacle.span, "").into_diagnostic(Severity::Warning, &self.0.sources);
@@ -273,7 +296,7 @@ impl Transform {
             Listing::Cranelift | Listing::Assembly => {
                 codegen::listing(&self.0.program, listing == Listing::Assembly)
             }
-        }
+        })
     }
 
     /// The engine in use: the interpreter also stands in where the system refuses executable memory.

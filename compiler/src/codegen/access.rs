@@ -263,6 +263,8 @@ impl Emitter<'_, '_> {
         self.enter(new_chunk);
         let bytes = self.word(16 * values);
         let start = self.call_import(Import::Allocate, &[bytes], 1);
+        let refused = self.ins().icmp_imm_s(IntCC::Equal, start[0], 0);
+        self.fail_if(refused);
         self.jump(done, &start);
         self.enter(done)[0]
     }

@@ -9,7 +9,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::ModuleError;
 use remold_runtime::abi::{Entry, Table};
-use remold_runtime::{State, Status};
+use remold_runtime::{State, Status, stack};
 
 use super::{generate, is_large};
 use crate::engine::Sites;
@@ -18,6 +18,7 @@ use crate::ir::Program;
 pub struct MachineCode {
     entry: Entry,
     table: Table,
+    frame_bytes: usize,
     _memory: Memory,
 }
 
@@ -78,19 +79,19 @@ fn describe(error: &ModuleError) -> String {
 impl MachineCode {
     pub fn new(program: &Program, sites: &mut Sites) -> Result<Self, String> {
         let mut memory = Memory::new(program)?;
-        let (entry, links) =
+        let (entry, links, frame_bytes) =
             generate(&mut **memory.0, program, sites, None).map_err(|error| describe(&error))?;
         memory.0.finalize_definitions().map_err(|error| describe(&error))?;
         // SAFETY: the function was declared with the entry's signature.
         let entry =
             unsafe { std::mem::transmute::<*const u8, Entry>(memory.0.get_finalized_function(entry)) };
-        Ok(Self { entry, table: Table::load(links), _memory: memory })
+        Ok(Self { entry, table: Table::load(links), frame_bytes, _memory: memory })
     }
 
     #[inline]
     pub fn run(&self, state: &mut State) -> Status {
         // SAFETY: the code is alive, and this is the table that it was generated for.
-        unsafe { (self.entry)(state, self.table.as_ptr()) }
+        stack::with_frames(self.frame_bytes, || unsafe { (self.entry)(state, self.table.as_ptr()) })
     }
 }
 

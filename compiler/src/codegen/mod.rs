@@ -53,13 +53,14 @@ fn is_large(program: &Program) -> bool {
     size > 3_000
 }
 
-/// Defines the program's functions in `module`, showing each to `inspect` once it is compiled, and returns the entry.
+/// Defines the program's functions in `module`, showing each to `inspect` once it is compiled, and returns the entry,
+/// the links and the most stack that a run takes.
 fn generate(
     module: &mut dyn Module,
     program: &Program,
     sites: &mut Sites,
     mut inspect: Option<&mut dyn FnMut(&Context)>,
-) -> Result<(FuncId, Vec<Link>), Box<ModuleError>> {
+) -> Result<(FuncId, Vec<Link>, usize), Box<ModuleError>> {
     let word = AbiParam::new(types::I64);
     let (mut entry, mut inner) = (module.make_signature(), module.make_signature());
     (entry.params, entry.returns) = (vec![word; 2], vec![AbiParam::new(types::I32)]);
@@ -77,13 +78,17 @@ fn generate(
         sites,
         large: is_large(program),
     };
+    let mut frames = Vec::new();
     for (position, function) in functions.iter().enumerate() {
         context.func.signature = signature(position).clone();
         context.set_disasm(inspect.is_some());
         Emitter::translate(shared, module, &mut context.func, &mut scratch, position);
         module.define_function(*function, &mut context)?;
+        let layout = context.compiled_code().and_then(|code| code.buffer.frame_layout());
+        // Above the frame pointer are the return address and the caller's frame pointer.
+        frames.push(16 + layout.expect("a compiled function has a frame").frame_to_fp_offset as usize);
         inspect.iter_mut().for_each(|inspect| inspect(&context));
         module.clear_context(&mut context);
     }
-    Ok((functions[0], links.list))
+    Ok((functions[0], links.list, crate::frames::deepest(program, &frames)))
 }

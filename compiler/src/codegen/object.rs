@@ -23,11 +23,11 @@ impl ObjectWriter {
         Ok(Self { module: ObjectModule::new(builder), entries: Vec::new() })
     }
 
-    /// There is room for two.
-    pub fn add(&mut self, program: &Program, sites: &mut Sites) -> Outcome<Vec<Link>> {
-        let (entry, links) = generate(&mut self.module, program, sites, None)?;
+    /// There is room for two. Gives the links, and the most stack that a run takes.
+    pub fn add(&mut self, program: &Program, sites: &mut Sites) -> Outcome<(Vec<Link>, usize)> {
+        let (entry, links, frame_bytes) = generate(&mut self.module, program, sites, None)?;
         self.entries.push(entry);
-        Ok(links)
+        Ok((links, frame_bytes))
     }
 
     pub fn finish(self, symbol: &str, descriptor: String) -> Outcome<Vec<u8>> {

@@ -23,6 +23,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use remold_runtime::{Limits, stack};
 
 use crate::diagnostic::{Origin, Problem, Source, SourceId, Span};
 use crate::ir::{Builder, Control, Id, Op};
@@ -60,6 +61,7 @@ pub(crate) struct Session {
     named: braces::Named,
     pipelines: pipeline::Usage,
     access: Access,
+    spec_bytes: usize,
     enclosures: Vec<Enclosure>,
 }
 
@@ -70,7 +72,7 @@ impl Control for Session {
 }
 
 impl Session {
-    pub fn new(access: Access) -> Self {
+    pub fn new(access: Access, spec_bytes: usize) -> Self {
         Self {
             ir: Builder::new(),
             sources: Vec::new(),
@@ -84,6 +86,7 @@ impl Session {
             named: braces::Named::default(),
             pipelines: pipeline::Usage::default(),
             access,
+            spec_bytes: spec_bytes.min(Limits::MAX_BYTES),
             enclosures: Vec::new(),
         }
     }
@@ -128,7 +131,17 @@ impl Session {
                 .help("write it inline, or compile with `Compiler::resolver`")
         })?;
         let from = &self.sources[span.source.0 as usize].name;
-        resolver.resolve(path, from).map_err(|error| cannot(error.to_string()))
+        let resolved =
+            stack::call_back(|| resolver.resolve(path, from)).map_err(|error| cannot(error.to_string()))?;
+        self.check_size(&resolved.text).map_err(cannot)?;
+        Ok(resolved)
+    }
+
+    fn check_size(&self, spec: &str) -> Result<(), String> {
+        if spec.len() > self.spec_bytes {
+            return Err(format!("the spec is larger than the limit of {} bytes", self.spec_bytes));
+        }
+        Ok(())
     }
 
     /// Runs the rest of the chain only where `condition` holds. No region of the calling step may be open.
@@ -185,6 +198,7 @@ impl Session {
 
     fn lower_step(&mut self, spec: &Spec, input: Id) -> Result<Id, Problem> {
         let source = self.add_source(&spec.name, &spec.text);
+        self.check_size(&spec.text).map_err(|reason| Problem::new(source.span(0..0), reason))?;
         self.check_not_ended(source.span(0..0))?;
         self.lower_source(source, spec, input)
     }

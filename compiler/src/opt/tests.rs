@@ -32,7 +32,7 @@ fn refreshed(text: &str) -> String {
         Some(Spec::new(Language::named(title.strip_prefix("spec ")?).unwrap(), body))
     };
     let specs: Vec<_> = sections.iter().filter_map(spec).collect();
-    let mut session = Session::new(Default::default());
+    let mut session = Session::new(Default::default(), usize::MAX);
     session.lower_chain(&specs).unwrap();
     let mut listings = Vec::new();
     super::fused_showing(&session.ir.finish(), &mut |pass, program| {

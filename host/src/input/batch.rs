@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use clap::ValueEnum;
+use remold::memory;
 
 use super::{Cause, Flaw, Position, Rejection, csv, sequence, split};
 use crate::json;
@@ -128,18 +129,20 @@ impl<V: Visit> Walk<'_, V> {
         if self.on_error == OnError::Skip { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
-    fn push(&mut self, record: Range<usize>, cause: Cause, is_fatal: bool) {
+    /// After a fatal rejection nothing more is read.
+    pub fn push(&mut self, record: Range<usize>, cause: Cause, is_fatal: bool) {
         let start = self.position_of(record.start);
         let offset = match cause {
             Cause::Flaw(Flaw { offset: Some(offset), .. }) => offset,
             _ => record.start,
         };
         let place = start + Position::after(&self.text[record.start..offset], self.line_end);
+        let record = &self.text[record];
         let text = match self.on_error {
-            OnError::Skip => {
-                String::from_utf8_lossy(&self.text[record]).trim_end_matches(['\n', '\r']).into()
+            OnError::Skip if memory::is_available(record.len()) => {
+                String::from_utf8_lossy(record).trim_end_matches(['\n', '\r']).into()
             }
-            OnError::Stop => String::new(),
+            _ => String::new(),
         };
         self.rejections.push(Rejection { cause, start, place, text, is_fatal });
     }

@@ -76,10 +76,16 @@ pub(super) fn decode(bytes: impl Read + Send + 'static, encoding: Option<&'stati
     Box::new(builder.build(bytes))
 }
 
-/// The whole of a small file, such as a spec.
-pub fn read_text(path: &Path) -> io::Result<String> {
+/// The whole of a small file, such as a spec, which may have `limit` bytes.
+pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     let mut bytes = Vec::new();
-    decode(File::open(path)?, None).read_to_end(&mut bytes)?;
+    decode(File::open(path)?, None).take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit {
+        return Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it is larger than the limit of {limit} bytes"),
+        ));
+    }
     String::from_utf8(bytes).map_err(|error| {
         let line = Position::after(&error.as_bytes()[..error.utf8_error().valid_up_to()], b'\n').line();
         io::Error::new(

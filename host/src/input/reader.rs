@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
-use remold::PADDING;
+use remold::{PADDING, memory};
 
 use super::batch::Framing;
 use super::open::{Text, decode};
@@ -18,8 +18,12 @@ use crate::failure::Failure;
 /// Small enough that a batch and its output stay in a core's own cache.
 const READ_BYTES: usize = 128 << 10;
 
+const KEPT_BYTES: usize = 64 << 20;
+
 /// A record over the size limit is read to its end, so that it can be skipped, unless it is also longer than this.
 const SKIPPABLE_BYTES: usize = 16 << 20;
+
+const SPLIT_HELP: &str = "`--split` streams the elements of an array; `--max-record-size` sets the limit";
 
 /// What follows the text read so far.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,9 +100,22 @@ impl Reader {
     /// Refills `batch`, and tells whether there was anything left.
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool, Failure> {
         let mut filled = self.unfinished.len();
-        room(&mut batch.buffer, 0..filled).copy_from_slice(&self.unfinished);
+        room(&mut batch.buffer, 0..filled)
+            .map_err(|error| Failure::unreadable(&self.name, &error))?
+            .copy_from_slice(&self.unfinished);
         self.unfinished.clear();
+        // What one huge record took would be missed by the records after it.
+        if batch.buffer.len() > filled + KEPT_BYTES {
+            batch.buffer.truncate(filled + PADDING);
+            batch.buffer.shrink_to_fit();
+        }
         loop {
+            if self.error.take_if(|error| error.kind() == io::ErrorKind::OutOfMemory).is_some() {
+                self.has_ended = true;
+                (batch.length, batch.framing) =
+                    (filled, Framing::Broken(Flaw::out_of_memory().help(SPLIT_HELP)));
+                return Ok(true);
+            }
             if let Some(error) = self.error.take() {
                 return Err(Failure::unreadable(&self.name, &error));
             }
@@ -111,9 +128,7 @@ impl Reader {
                 Ok(None) => {
                     let message =
                         format!("the record is larger than the limit of {} bytes", self.record_limit);
-                    let help =
-                        "`--split` streams the elements of an array; `--max-record-size` sets the limit";
-                    Cut { length: filled, framing: Framing::Broken(Flaw::new(message).help(help)) }
+                    Cut { length: filled, framing: Framing::Broken(Flaw::new(message).help(SPLIT_HELP)) }
                 }
                 Err(flaw) => Cut { length: filled, framing: Framing::Broken(flaw) },
             };
@@ -126,7 +141,7 @@ impl Reader {
     fn fill(&mut self, buffer: &mut Vec<u8>, filled: &mut usize) -> Supply {
         let wanted = *filled + READ_BYTES;
         while !self.has_ended {
-            match self.text.read(room(buffer, *filled..wanted)) {
+            match room(buffer, *filled..wanted).and_then(|room| self.text.read(room)) {
                 Ok(0) => self.has_ended = true,
                 Ok(count) => {
                     *filled += count;
@@ -164,7 +179,11 @@ impl Reader {
 }
 
 /// Grows the buffer so that the runner's padding follows `range`.
-fn room(buffer: &mut Vec<u8>, range: Range<usize>) -> &mut [u8] {
-    buffer.resize(buffer.len().max(range.end + PADDING), 0);
-    &mut buffer[range]
+fn room(buffer: &mut Vec<u8>, range: Range<usize>) -> io::Result<&mut [u8]> {
+    let more = (range.end + PADDING).saturating_sub(buffer.len());
+    // Doubling may be refused where the record itself still fits.
+    (buffer.try_reserve(more).or_else(|_| buffer.try_reserve_exact(more + buffer.len() / 8)))
+        .map_err(|_| io::Error::new(io::ErrorKind::OutOfMemory, memory::REFUSED))?;
+    buffer.resize(buffer.len() + more, 0);
+    Ok(&mut buffer[range])
 }

@@ -11,7 +11,7 @@ use crate::report::Message;
 pub struct Flaw {
     /// In the batch. Without one, the flaw is of the record as a whole.
     pub(super) offset: Option<usize>,
-    message: String,
+    pub message: String,
     help: Option<&'static str>,
     status: Status,
 }
@@ -36,6 +36,10 @@ impl Flaw {
 
     pub(super) fn malformed(cause: &str) -> Self {
         Self::new(format!("malformed JSON: {cause}"))
+    }
+
+    pub fn out_of_memory() -> Self {
+        Self::new(remold::memory::REFUSED)
     }
 
     pub(super) fn comment() -> Self {
@@ -89,7 +93,7 @@ pub struct Rejection {
     /// Of the record and of the offending byte: within the batch, until [`Self::placed_after`] is called.
     pub start: Position,
     pub place: Position,
-    /// The record as it was written, if records are being skipped.
+    /// The record as it was written, if records are being skipped and there is memory for it.
     pub text: String,
     /// The rest of the file cannot be told apart into records.
     pub is_fatal: bool,

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use memchr::{memchr_iter, memchr3};
 
+use super::make_room;
 use crate::input::Flaw;
 use crate::json;
 
@@ -62,6 +63,7 @@ impl Writer {
         documents: impl Iterator<Item = &'a [u8]>,
         may_be_secret: bool,
         out: &mut Vec<u8>,
+        limit: usize,
     ) -> Result<(), Flaw> {
         let mut before = (out.len(), self.cells.defused);
         let mut write_document = |document: &[u8]| {
@@ -78,6 +80,10 @@ impl Writer {
                 before = (out.len(), self.cells.defused);
                 header
             });
+            // Quotes are doubled, and a missing member takes a comma.
+            make_room(out, 2 * document.len() + header.keys.len(), limit)?;
+            self.cells.text.clear();
+            make_room(&mut self.cells.text, document.len(), usize::MAX)?;
             header.arrange(document, may_be_secret, &mut self.values, &mut self.cells.text)?;
             self.cells.write_row(self.values.iter().map(|value| &document[value.clone()]), out);
             Ok(())

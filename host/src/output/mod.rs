@@ -15,7 +15,7 @@ use clap::{Args, ValueEnum};
 use remold::{Runner, Table};
 
 use crate::failure::Failure;
-use crate::input::Cause;
+use crate::input::{Cause, Flaw};
 pub use file::{Destination, is_same_file, print};
 pub use styled::Style;
 
@@ -115,21 +115,24 @@ impl Encoder {
         record: Range<usize>,
         out: &mut Vec<u8>,
     ) -> Result<(), Cause> {
+        let (start, limit) = (out.len(), out.len().saturating_add(runner.limits().memory_bytes));
         let mut record = runner.load(buffer, record)?;
         self.documents.clear();
         match &mut self.kind {
             Kind::Compact => record.run(out)?,
             Kind::Styled(style) => {
                 record.run(&mut self.documents)?;
-                lines(&self.documents).for_each(|document| style.write(document, out));
+                lines(&self.documents)
+                    .try_for_each(|document| style.write(document, out, limit))
+                    .inspect_err(|_| out.truncate(start))?;
             }
             Kind::Csv(writer) => {
                 record.run(&mut self.documents)?;
-                writer.write(lines(&self.documents), record.has_secrets(), out)?;
+                writer.write(lines(&self.documents), record.has_secrets(), out, limit)?;
             }
             Kind::Tables(framer) => {
                 record.run(&mut self.documents)?;
-                framer.write(runner.outputs(), &self.documents, out)?;
+                framer.write(runner.outputs(), &self.documents, out, limit)?;
             }
         }
         Ok(())
@@ -148,6 +151,16 @@ impl Encoder {
             _ => 0,
         }
     }
+}
+
+/// Makes room for `bytes` more, unless `out` would grow past `limit`.
+#[inline]
+fn make_room(out: &mut Vec<u8>, bytes: usize, limit: usize) -> Result<(), Flaw> {
+    if out.len() + bytes > limit {
+        return Err(Flaw::new("the record's output, once formatted, needs more than the memory limit")
+            .help("`--max-memory` sets it"));
+    }
+    out.try_reserve(bytes).map_err(|_| Flaw::out_of_memory())
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -4,6 +4,8 @@ use std::io::Write;
 
 use anstyle::AnsiColor;
 
+use super::make_room;
+use crate::input::Flaw;
 use crate::json;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -15,20 +17,26 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn write(self, document: &[u8], out: &mut Vec<u8>) {
+    /// Indenting can make a document a thousand times larger, so `out` may grow only to `limit` bytes.
+    pub fn write(self, document: &[u8], out: &mut Vec<u8>, limit: usize) -> Result<(), Flaw> {
+        make_room(out, document.len() + 1, limit)?;
         if self.unquotes && document.starts_with(b"\"") {
             json::unescape(document, out);
         } else if self.indents || self.colors {
-            self.write_tokens(document, out);
+            self.write_tokens(document, out, limit)?;
         } else {
             out.extend_from_slice(document);
         }
         out.push(b'\n');
+        Ok(())
     }
 
-    fn write_tokens(self, document: &[u8], out: &mut Vec<u8>) {
+    fn write_tokens(self, document: &[u8], out: &mut Vec<u8>, limit: usize) -> Result<(), Flaw> {
+        /// For a line break, a level of indentation or a colour.
+        const TOKEN_BYTES: usize = 32;
         let (mut position, mut depth) = (0, 0);
         while let Some(&byte) = document.get(position) {
+            make_room(out, document.len() - position + 2 * depth + TOKEN_BYTES, limit)?;
             let mut end = position + 1;
             match (byte, document.get(end)) {
                 (b'[', Some(b']')) | (b'{', Some(b'}')) => {
@@ -53,6 +61,7 @@ impl Style {
             }
             position = end;
         }
+        Ok(())
     }
 
     fn write_scalar(self, token: &[u8], is_key: bool, out: &mut Vec<u8>) {

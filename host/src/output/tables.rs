@@ -10,7 +10,7 @@ use std::{fs, mem};
 
 use remold::Table;
 
-use super::{Destination, Format, csv, is_same_file, lines};
+use super::{Destination, Format, csv, is_same_file, lines, make_room};
 use crate::failure::Failure;
 use crate::input::Flaw;
 use crate::report::Message;
@@ -51,13 +51,20 @@ impl Framer {
     }
 
     /// `rows` has a line for each of `tables`. On error none of them is in `out`.
-    pub fn write(&mut self, tables: &[u32], rows: &[u8], out: &mut Vec<u8>) -> Result<(), Flaw> {
+    pub fn write(
+        &mut self,
+        tables: &[u32],
+        rows: &[u8],
+        out: &mut Vec<u8>,
+        limit: usize,
+    ) -> Result<(), Flaw> {
         let start = out.len();
         let written =
             tables.iter().map(|table| *table as usize).zip(lines(rows)).try_for_each(|(table, row)| {
+                make_room(out, 2 * WORD + row.len() + 1, limit)?;
                 frame(table, out, |out| match self.writers.get_mut(table) {
                     // The spec fixes a table's keys, so none is secret.
-                    Some(writer) => writer.write([row].into_iter(), false, out),
+                    Some(writer) => writer.write([row].into_iter(), false, out, limit),
                     None => {
                         out.extend_from_slice(row);
                         out.push(b'\n');

@@ -13,7 +13,6 @@ use std::thread;
 use serde_json::json;
 
 use self::problem::Problem;
-use crate::stream::STACK_BYTES;
 
 /// The content type and bytes of one of the page's files.
 pub fn asset(path: &str) -> Option<(&'static str, &'static [u8])> {
@@ -35,7 +34,6 @@ pub fn asset(path: &str) -> Option<(&'static str, &'static [u8])> {
 pub fn evaluate(request: &[u8]) -> Vec<u8> {
     let answer = thread::scope(|scope| {
         let worker = thread::Builder::new()
-            .stack_size(STACK_BYTES)
             .spawn_scoped(scope, || evaluation::answer(request))
             .map_err(|error| Problem::general(format!("cannot start a thread: {error}")))?;
         worker.join().map_err(|_| Problem::general("remold failed, which is a bug"))?

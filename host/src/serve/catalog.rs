@@ -16,7 +16,6 @@ use super::version::{Recorder, Stamps, Version, stamp};
 use super::{Server, log};
 use crate::failure::{Failure, Status};
 use crate::report::Message;
-use crate::stream::STACK_BYTES;
 
 const POLL: Duration = Duration::from_millis(100);
 /// Files that never stop changing are read after this many polls all the same.
@@ -94,7 +93,7 @@ pub fn watch(folder: &Path, server: &Arc<Server>) -> Result<(), Failure> {
             }
         }
     };
-    let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn(follow);
+    let spawned = thread::Builder::new().spawn(follow);
     spawned
         .map(drop)
         .map_err(|error| Failure::usage(Message::error(format!("cannot start a thread: {error}"))))

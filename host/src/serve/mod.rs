@@ -25,7 +25,6 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::failure::Failure;
 use crate::report::Message;
-use crate::stream::STACK_BYTES;
 pub use options::Options;
 pub use problem::Problem;
 
@@ -60,7 +59,6 @@ pub fn run(folder: Option<&Path>, options: Options) -> Result<(), Failure> {
     }
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
-        .thread_stack_size(STACK_BYTES)
         .max_blocking_threads(server.options.max_jobs.into())
         .build()
         .map_err(|error| Failure::usage(Message::error(format!("cannot start the server: {error}"))))?;

@@ -23,7 +23,7 @@ use crate::tables;
 /// About a millisecond: what a record may take of a thread that other connections are waiting for.
 const QUICK_STEPS: u64 = 100_000;
 const QUICK_MEMORY_BYTES: usize = 1 << 20;
-/// Steps do not count a regex's backtracking. After a record that overran like this, jobs take all for a while.
+/// Steps only approximate time. After a record that overran like this, jobs take all for a while.
 const OVERRUN: Duration = Duration::from_millis(50);
 const PROBATION: Duration = Duration::from_secs(5);
 
@@ -73,7 +73,9 @@ impl Recorder {
 impl Resolver for Recorder {
     fn resolve(&self, path: &str, from: &str) -> io::Result<Resolved> {
         self.read(Path::new(from).with_file_name(path), |_, hash| {
-            Files.resolve(path, from).inspect(|resolved| hash.update(&resolved.text))
+            Files { limit: Limits::default().spec_bytes }
+                .resolve(path, from)
+                .inspect(|resolved| hash.update(&resolved.text))
         })
     }
 }
@@ -107,7 +109,9 @@ impl Version {
         server: &Server,
         recorder: &Recorder,
     ) -> Result<Self, Failure> {
-        let text = recorder.read(path.into(), |path, hash| read_text(path).inspect(|text| hash.update(text)));
+        let text = recorder.read(path.into(), |path, hash| {
+            read_text(path, server.options.limits().spec_bytes).inspect(|text| hash.update(text))
+        });
         let text = text.map_err(|error| Failure::unreadable(path.display(), &error))?;
         let (limits, context) = (server.options.limits(), server.scopes.own.clone());
         let compiler = Compiler::new().limits(limits).resolver(recorder.clone());

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
+use remold::memory;
+
 use super::Outcome;
 use crate::failure::Failure;
 use crate::input::{OnError, Position, Rejection};
@@ -71,7 +73,10 @@ impl<W: Write> Ledger<W> {
         self.position = before + outcome.walked.distance;
         let mut lines = Vec::new();
         for rejection in outcome.rejections.drain(..).map(|rejection| rejection.placed_after(before)) {
-            if on_error == OnError::Stop || rejection.is_fatal {
+            // A record that cannot be kept must not be skipped. Escaping it seldom takes more memory than this.
+            let is_lost = self.rejects.is_some()
+                && (rejection.text.is_empty() || !memory::is_available(4 * rejection.text.len()));
+            if on_error == OnError::Stop || rejection.is_fatal || is_lost {
                 return ControlFlow::Break(Err(rejection.into_failure(&origin.name)));
             }
             if self.rejects.is_some() {

@@ -26,8 +26,6 @@ use source::{Origin, Source};
 const RESULTS_PER_THREAD: usize = 4;
 /// A batch that has made this much output waits for its turn and writes it, however much the spec amplifies.
 const SPILL_BYTES: usize = 2 << 20;
-/// Room for the deepest nesting that the limits allow.
-pub const STACK_BYTES: usize = 16 << 20;
 
 pub struct Job {
     pub program: Program,
@@ -88,7 +86,7 @@ pub fn run<W: Write + Send + 'static>(mut job: Job, mut ledger: Ledger<W>) -> Re
     });
     for _ in 0..job.threads {
         let (worker, program, encoder) = (Arc::clone(&shared), job.program.clone(), job.encoder.clone());
-        let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let spawned = thread::Builder::new().spawn(move || {
             if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(|| worker.work(&program, encoder))) {
                 lock(&worker.ledger).take();
                 worker.end(Err(panic));

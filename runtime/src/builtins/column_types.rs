@@ -51,6 +51,7 @@ impl ColumnType {
                 let moment =
                     pattern.parse(text, *locale, *zone, rules).map_err(|error| error.message().to_owned())?;
                 Ok(heap.build_string(|out| {
+                    let out = out.for_short_text();
                     moment.format_iso(IsoFraction::Thousands, out);
                     out.truncate(out.find('T').filter(|_| !has_time).unwrap_or(out.len()));
                 }))

@@ -1,7 +1,9 @@
 //! Builtins of no particular language: conversions that paths need, and the general case of the IR's own ops.
 
 use crate::number::{Operator, Precision};
-use crate::{ArrayBuilder, Comparison, Fault, FaultKind, Kinds, ObjectBuilder, Tag, Value, WriteMode};
+use crate::{
+    ArrayBuilder, Comparison, Fault, FaultKind, Kinds, ObjectBuilder, Tag, TextBuilder, Value, WriteMode,
+};
 
 builtins! {
     /// A path segment for an object: a string as it is, an index as its digits, anything else absent.
@@ -100,8 +102,9 @@ builtins! {
         const PREVIEW_BYTES: usize = 60;
         let mut message = message.replace("{kind}", subject.description());
         if message.contains("{value}") {
-            let mut preview = String::new();
+            let mut preview = TextBuilder::default();
             heap.write_json(subject, &mut preview)?;
+            let mut preview = preview.0;
             if preview.len() > PREVIEW_BYTES {
                 preview.replace_range(preview.floor_char_boundary(PREVIEW_BYTES).., "…");
             }

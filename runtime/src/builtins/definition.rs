@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Count, Requirement};
+use crate::memory::Shortage;
 use crate::{Fault, FaultKind, Heap, Kinds, Value};
 
 /// What generated code calls. A failure is left in the heap, and the result is then [`Tag::Failed`](crate::Tag).
@@ -59,7 +60,7 @@ pub enum Effect {
 
 impl Builtin {
     pub fn call<'a>(&self, heap: &'a Heap, arguments: &[Value<'a>]) -> Result<Value<'a>, Fault> {
-        (self.body)(heap, arguments)
+        heap.catching(|| (self.body)(heap, arguments))?
     }
 
     /// The least and the most arguments.
@@ -121,6 +122,7 @@ pub(crate) fn enter<'a>(heap: &'a Heap, body: impl FnOnce() -> Result<Value<'a>,
     let fault = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(value)) => return value,
         Ok(Err(fault)) => fault,
+        Err(payload) if let Some(shortage) = Shortage::of(&*payload) => heap.run_short(shortage),
         Err(_) => Fault::new(FaultKind::Internal, "a builtin panicked, which is a bug in remold"),
     };
     heap.fault.set(Some(fault));

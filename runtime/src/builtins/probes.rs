@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::tables::Held;
-use crate::{Kinds, Value};
+use crate::{Kinds, TextBuilder, Value};
 
 /// One record may be split into any number.
 const MOST_SAMPLES: usize = 20;
@@ -44,12 +44,12 @@ builtins! {
     #[is(external)]
     fn probe_value(heap, recorder: Held<'a, Recorder>, probe: i64, value: Value<'a>) -> bool {
         let Log { tallies, is_sampling, sampled_bytes } = &mut *recorder.0.log();
-        let (tally, mut text) = (tallies.entry(probe).or_default(), String::new());
+        let (tally, mut text) = (tallies.entry(probe).or_default(), TextBuilder::default());
         tally.count += 1;
         let has_room = tally.samples.len() < MOST_SAMPLES && *sampled_bytes < MOST_SAMPLED_BYTES;
         if *is_sampling && has_room && !value.is_absent() && heap.write_json(value, &mut text).is_ok() {
             *sampled_bytes += text.len();
-            tally.samples.push(text);
+            tally.samples.push(text.0);
         }
         true
     }

@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Instant;
 
-use crate::{Fault, FaultKind, Heap, Kinds, Member, Number, Tag, Value};
+use crate::{Fault, FaultKind, Heap, Kinds, Member, Number, Tag, Value, memory, stack};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Count {
@@ -186,7 +187,7 @@ impl<'a, P: Pattern> Parameter<'_, 'a> for PatternRef<'a, P> {
             Some(prepared) => &prepared.source,
             None => <&str>::take(heap, arguments, position)?,
         };
-        heap.patterns.get(source).map(Self::Computed)
+        heap.patterns.get(heap, source).map(Self::Computed)
     }
 }
 
@@ -196,15 +197,23 @@ pub(crate) struct PatternCache(RefCell<Vec<Prepared>>);
 
 impl PatternCache {
     const CAPACITY: usize = 32;
+    /// A thread that was held up for long is not charged for all of that time.
+    const MOST_STEPS: usize = 10_000_000;
+    const BYTES_PER_SOURCE_BYTE: usize = 64;
 
     #[inline(never)]
-    fn get<P: Pattern>(&self, source: &str) -> Result<Arc<P>, Fault> {
+    fn get<P: Pattern>(&self, heap: &Heap, source: &str) -> Result<Arc<P>, Fault> {
         let mut cache = self.0.borrow_mut();
         let is_it = |known: &Prepared| *known.source == *source && known.kind == TypeId::of::<P>();
         let position = cache.iter().position(is_it);
         if position.is_none() {
             cache.truncate(Self::CAPACITY - 1);
-            cache.insert(0, Prepared::new::<P>(source)?);
+            memory::require(source.len().saturating_mul(Self::BYTES_PER_SOURCE_BYTE));
+            let start = Instant::now();
+            let prepared = stack::deep(|| Prepared::new::<P>(source));
+            // A few bytes of regex can take a tenth of a second to compile.
+            heap.charge(Heap::steps_in(start.elapsed()).min(Self::MOST_STEPS))?;
+            cache.insert(0, prepared?);
         }
         Ok(Arc::clone(&cache[position.unwrap_or(0)].pattern).downcast().expect("the type was just compared"))
     }

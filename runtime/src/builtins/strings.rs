@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{Fault, Heap, Kinds, Tag, Value};
+use crate::{Fault, Heap, Kinds, Tag, Value, memory};
 
 /// What a builtin returns that always makes a new string.
 pub(crate) const NEW_STRING: Kinds = Kinds::of(&[Tag::String]);
@@ -36,6 +36,7 @@ builtins! {
                 out.make_ascii_lowercase();
             } else if text.contains('Σ') {
                 // The one letter whose lower case depends on its neighbours.
+                memory::require(3 * text.len());
                 out.push_str(&text.to_lowercase());
             } else {
                 out.extend(text.chars().flat_map(char::to_lowercase));
@@ -87,6 +88,6 @@ builtins! {
 pub(crate) fn uuid_text(heap: &Heap, bits: u128) -> Value<'_> {
     heap.build_string(|out| {
         write!(out, "{bits:032x}").expect("a string takes any text");
-        [8, 13, 18, 23].into_iter().for_each(|position| out.insert(position, '-'));
+        [8, 13, 18, 23].into_iter().for_each(|position| out.for_short_text().insert(position, '-'));
     })
 }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use smallvec::SmallVec;
 
 use super::tables::Held;
-use crate::{Fault, Value};
+use crate::{Fault, Value, stack};
 
 /// Takes the JSON text of each argument, and gives that of the result.
 pub type Body = dyn Fn(&[&str]) -> Result<Vec<u8>, Fault> + Send + Sync;
@@ -25,7 +25,9 @@ builtins! {
             let json = heap.to_json(if argument.is_absent() { Value::NULL } else { *argument })?;
             texts.extend(heap.str(json));
         }
-        let result = catch_unwind(AssertUnwindSafe(|| body(&texts))).unwrap_or_else(|panic| {
+        // A record that is out of memory may have lost members on the way here.
+        heap.charge(0)?;
+        let result = catch_unwind(AssertUnwindSafe(|| stack::call_back(|| body(&texts)))).unwrap_or_else(|panic| {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
             Err(Fault::invalid(format!("`{name}` panicked: {}", message.unwrap_or("it gave no message"))))
         })?;

@@ -19,6 +19,8 @@ pub struct Descriptor {
 
 pub struct Program {
     pub links: Vec<Link>,
+    /// The most stack that its functions take.
+    pub frame_bytes: usize,
     /// By number, and never empty: the last stands for any that is not listed.
     pub sites: Vec<Site>,
 }
@@ -28,7 +30,7 @@ pub type Site = (String, usize, usize, bool);
 
 /// A kind, with the text and the number that it needs.
 type Item = (String, String, u64);
-type Written = ((usize, usize, u64), Vec<String>, Vec<(Vec<Item>, Vec<Site>)>);
+type Written = ((usize, usize, u64), Vec<String>, Vec<(Vec<Item>, usize, Vec<Site>)>);
 
 const HELPERS: [Import; 5] = [Import::Allocate, Import::Pick, Import::Number, Import::Print, Import::Route];
 
@@ -44,12 +46,12 @@ impl Descriptor {
     /// Fails with the name of the first link that exists only in this process.
     pub fn write(self) -> Result<String, String> {
         let mut programs = Vec::new();
-        for Program { links, sites } in self.programs {
+        for Program { links, frame_bytes, sites } in self.programs {
             let mut items = Vec::new();
             links.iter().try_for_each(|link| write_link(link, &mut items))?;
-            programs.push((items, sites));
+            programs.push((items, frame_bytes, sites));
         }
-        let Limits { record_bytes, memory_bytes, steps } = self.limits;
+        let Limits { record_bytes, memory_bytes, steps, .. } = self.limits;
         let written: Written = ((record_bytes, memory_bytes, steps), self.tables, programs);
         Ok(format!("{}\n{}", version(), serde_json::to_string(&written).expect("tuples and lists are JSON")))
     }
@@ -63,10 +65,15 @@ impl Descriptor {
         }
         let ((record_bytes, memory_bytes, steps), tables, programs): Written =
             serde_json::from_str(json).map_err(|_| damaged())?;
-        let programs =
-            programs.into_iter().map(|(items, sites)| Some(Program { links: read_links(items)?, sites }));
+        let programs = programs.into_iter().map(|(items, frame_bytes, sites)| {
+            Some(Program { links: read_links(items)?, frame_bytes, sites })
+        });
         let programs = programs.collect::<Option<_>>().ok_or_else(damaged)?;
-        Ok(Self { limits: Limits { record_bytes, memory_bytes, steps }, tables, programs })
+        Ok(Self {
+            limits: Limits { record_bytes, memory_bytes, steps, ..Limits::default() },
+            tables,
+            programs,
+        })
     }
 }
 

@@ -14,7 +14,8 @@ use std::{fmt, slice};
 
 use crate::abi::{Entry, Table};
 use crate::scan::SyntaxError;
-use crate::{Context, Failure, FaultKind, Limits, Machine, State};
+use crate::stack::{self, Deep};
+use crate::{Context, Failure, FaultKind, Limits, Machine, State, memory};
 use descriptor::{Descriptor, Site};
 
 /// Loads the transform that was built under this name, as a `Result<Transform, LoadError>`.
@@ -92,24 +93,29 @@ impl std::error::Error for Error {}
 
 /// A loaded transform: immutable, cheap to clone, and shared between threads.
 #[derive(Clone)]
-pub struct Transform(Arc<Linked>);
+pub struct Transform(Arc<Deep<Linked>>);
 
 struct Linked {
     limits: Limits,
     tables: Vec<String>,
     /// Each runs the records that fail a guard of the one before.
-    programs: Vec<(Entry, Table, Vec<Site>)>,
+    programs: Vec<(Entry, Table, usize, Vec<Site>)>,
 }
 
 impl Transform {
     /// Prepares the constants and patterns. Do it once.
     pub fn load(object: &'static Object) -> Result<Self, LoadError> {
+        memory::catch(|| stack::deep(|| Self::link(object))).map_err(|_| LoadError(memory::REFUSED.into()))?
+    }
+
+    fn link(object: &'static Object) -> Result<Self, LoadError> {
         // SAFETY: an `Object` comes only from an object file, which holds these bytes too.
         let bytes = unsafe { slice::from_raw_parts(object.descriptor, object.length) };
         let Descriptor { limits, tables, programs } = Descriptor::read(bytes).map_err(LoadError)?;
         let programs = object.entries.into_iter().flatten().zip(programs);
-        let programs = programs.map(|(entry, program)| (entry, Table::load(program.links), program.sites));
-        Ok(Self(Arc::new(Linked { limits, tables, programs: programs.collect() })))
+        let programs = programs
+            .map(|(entry, program)| (entry, Table::load(program.links), program.frame_bytes, program.sites));
+        Ok(Self(Arc::new(Deep::new(Linked { limits, tables, programs: programs.collect() }))))
     }
 
     /// The names of a LAT pipeline's tables, which [`Runner::outputs`] numbers in this order.
@@ -142,9 +148,11 @@ impl Runner {
     pub fn run(&mut self, record: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
         let (start, context) = (out.len(), self.context.as_ref());
         let mut loaded = self.machine.load(record, 0..record.len()).map_err(Error::Malformed)?;
-        for (entry, table, sites) in &self.transform.0.programs {
+        for (entry, table, frame_bytes, sites) in &self.transform.0.programs {
             // SAFETY: this is the table that the code was generated for, and loading checked the state's layout.
-            let program = |state: &mut State| unsafe { entry(state, table.as_ptr()) };
+            let program = |state: &mut State| {
+                stack::with_frames(*frame_bytes, || unsafe { entry(state, table.as_ptr()) })
+            };
             match loaded.run(context.map(Context::document), out, program) {
                 Ok(()) => {
                     out.truncate(start.max(out.len().saturating_sub(1)));

@@ -16,7 +16,9 @@ use crate::PADDING;
 pub(super) unsafe fn compact<B: Block>(padded: &[u8], length: usize, into: &mut Vec<u8>) -> Option<usize> {
     assert!(padded.len() >= length + PADDING);
     if into.len() < length + 2 * PADDING {
-        *into = vec![0; length + length / 4 + 2 * PADDING];
+        *into = Vec::new();
+        into.try_reserve_exact(length + length / 4 + 2 * PADDING).ok()?;
+        into.resize(into.capacity(), 0);
     }
     let (mut escapes, mut inside) = (Escapes::new(), 0);
     let (mut word_carry, mut space_carry, mut glued, mut written) = (0, 0, 0, 0);

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::de::IgnoredAny;
 
-use crate::{Limits, Value};
+use super::index::STRETCH_BYTES;
+use crate::{Limits, Value, memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SyntaxErrorKind {
@@ -13,7 +14,7 @@ pub enum SyntaxErrorKind {
     Incomplete,
     /// More text follows a complete value.
     Trailing,
-    /// The text is too long or nests too deeply.
+    /// The text is too long, nests too deeply or does not fit in memory.
     Limit,
 }
 
@@ -29,6 +30,11 @@ impl SyntaxError {
     #[cold]
     pub(super) fn too_large(limit: usize) -> Self {
         Self::limit(format!("the record is larger than the limit of {limit} bytes"), 0)
+    }
+
+    #[cold]
+    pub(crate) fn refused() -> Self {
+        Self::limit(memory::REFUSED.into(), 0)
     }
 
     fn limit(message: String, offset: usize) -> Self {
@@ -75,12 +81,19 @@ pub(super) fn check(text: &[u8]) -> Result<(), SyntaxError> {
 /// For text that the vector passes refused.
 #[cold]
 pub(super) fn explain(text: &[u8]) -> SyntaxError {
-    let too_deep = first_too_deep(text).map(|offset| {
+    let too_deep = first_too_deep(text);
+    // `serde_json` would take a byte of memory for each further level.
+    let fault = check(too_deep.map_or(text, |offset| &text[..=offset])).err();
+    let too_deep = too_deep.map(|offset| {
         SyntaxError::limit(format!("the record nests deeper than the limit of {}", Limits::DEPTH), offset)
     });
-    let too_many =
-        || SyntaxError::limit(format!("the record has more than the limit of {} values", Value::PLACES), 0);
-    check(text).err().into_iter().chain(too_deep).min_by_key(|error| error.offset).unwrap_or_else(too_many)
+    fault.into_iter().chain(too_deep).min_by_key(|error| error.offset).unwrap_or_else(|| {
+        let tokens = text.iter().filter(|byte| matches!(byte, b'{' | b'}' | b'[' | b']' | b',')).count();
+        if tokens + STRETCH_BYTES + 1 < Value::PLACES {
+            return SyntaxError::refused();
+        }
+        SyntaxError::limit(format!("the record has more than the limit of {} values", Value::PLACES), 0)
+    })
 }
 
 fn first_too_deep(text: &[u8]) -> Option<usize> {

@@ -21,7 +21,7 @@ use crate::{Limits, PADDING, Value};
 
 /// One word has a bit for each, and the passes' data stays in the first-level cache.
 const STRETCH_BLOCKS: usize = 64;
-const STRETCH_BYTES: usize = 64 * STRETCH_BLOCKS;
+pub(super) const STRETCH_BYTES: usize = 64 * STRETCH_BLOCKS;
 /// The token before the root's is a dummy, to take the root's length.
 pub(super) const ROOT_PLACE: usize = 1;
 
@@ -70,6 +70,14 @@ impl Default for Index {
         // SAFETY: the scratch is all integers.
         let scratch = unsafe { Box::new_zeroed().assume_init() };
         Self { tokens: Vec::new(), has_escaped_keys: false, is_dense: true, scratch }
+    }
+}
+
+impl Index {
+    /// Gives back what a huge record took, if that was refused.
+    pub(super) fn release(&mut self) {
+        self.tokens.clear();
+        self.tokens.shrink_to(1 << 20);
     }
 }
 

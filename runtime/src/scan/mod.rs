@@ -25,6 +25,8 @@ pub use kernel::Kernel;
 use crate::{PADDING, Tag, Value};
 use index::{Index, ROOT_PLACE};
 
+const HUGE_BYTES: usize = 4 << 20;
+
 /// One of `{ } [ ] ,` outside strings.
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
@@ -44,6 +46,8 @@ pub struct Scanner {
     compacted: Vec<u8>,
     /// Streams keep to one style, so the last record says what to try first.
     expects_spaces: bool,
+    /// Whether the last record was so large that its memory should not be kept for small ones.
+    was_huge: bool,
 }
 
 /// A valid, compact and padded JSON text with its index.
@@ -67,7 +71,13 @@ impl Scanner {
             padded: Vec::new(),
             compacted: Vec::new(),
             expects_spaces: false,
+            was_huge: false,
         }
+    }
+
+    #[cold]
+    fn change_scale(&mut self) {
+        *self = Self { was_huge: !self.was_huge, ..Self::new(self.kernel) };
     }
 
     /// Scans `bytes[record]`, which must be one JSON value of at most `limit` bytes.
@@ -82,6 +92,9 @@ impl Scanner {
         if whole.len() > limit.min(crate::Limits::MAX_BYTES) {
             return Err(SyntaxError::too_large(limit));
         }
+        if self.was_huge != (whole.len() > HUGE_BYTES) {
+            self.change_scale();
+        }
         let (leading, length) = match whole {
             [b'{' | b'[', .., b'}' | b']'] => (0, whole.len()),
             _ => trimmed(whole),
@@ -89,7 +102,7 @@ impl Scanner {
         let mut source = &bytes[record.start + leading..];
         if source.len() < length + PADDING {
             self.padded.clear();
-            self.padded.reserve_exact(length + PADDING);
+            self.padded.try_reserve_exact(length + PADDING).map_err(|_| SyntaxError::refused())?;
             self.padded.extend_from_slice(&source[..length]);
             self.padded.extend_from_slice(&[0; PADDING]);
             source = &self.padded;
@@ -104,7 +117,10 @@ impl Scanner {
             let compact_length = self.kernel.compact(source, length, &mut self.compacted);
             let valid =
                 compact_length.filter(|length| self.kernel.index(&self.compacted, *length, &mut self.index));
-            let compact_length = valid.ok_or_else(|| error::explain(whole))?;
+            let compact_length = valid.ok_or_else(|| {
+                self.index.release();
+                error::explain(whole)
+            })?;
             self.expects_spaces = compact_length < length;
             &self.compacted[..compact_length]
         };

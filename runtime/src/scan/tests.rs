@@ -124,7 +124,7 @@ fn the_index_leads_to_the_values_that_serde_json_reads() {
     for round in 0..1_000 {
         let mut text = String::new();
         document(&mut random, if round % 100 == 0 { 8 } else { 4 }, round % 2 == 0, &mut text);
-        let mut written = String::new();
+        let mut written = crate::TextBuilder::default();
         Document::build(|heap| {
             heap.write_json(heap.parse_json(text.as_bytes()).unwrap(), &mut written).map(|()| heap.string(""))
         })

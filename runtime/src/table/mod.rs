@@ -14,11 +14,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashSet;
 
-use crate::{ArrayBuilder, Fault, Heap, PADDING, Value};
+use crate::{ArrayBuilder, Fault, Heap, PADDING, Value, memory};
 use partition::{Partition, Place};
 use row::{Cursor, Shape};
 pub use shard::Shard;
 use shard::{Header, Segment};
+
+/// At worst, when every row has a key of its own.
+const INDEX_BYTES_PER_ROW: usize = 72;
 
 #[derive(Clone, Debug, Default)]
 pub struct Definition {
@@ -43,6 +46,7 @@ pub enum Refusal {
     /// The first key that is repeated, in words.
     Duplicate(String),
     AlreadyLoaded,
+    OutOfMemory,
 }
 
 /// Programs hold it from when they are compiled, and it gets its rows before they run.
@@ -77,6 +81,9 @@ impl Table {
             0 if !self.definition.allows_empty => return Err(Refusal::Empty),
             0 => {}
             _ => self.check_key_columns(&headers)?,
+        }
+        if !memory::is_available(rows as usize * INDEX_BYTES_PER_ROW) {
+            return Err(Refusal::OutOfMemory);
         }
         segments.sort_by_key(|segment| segment.batch);
         let partitions = Partition::build_all(&segments, threads);

@@ -7,10 +7,13 @@ use foldhash::HashMap;
 use super::row::{self, Shape};
 use super::{Definition, key};
 use crate::scan::SyntaxError;
-use crate::{Failure, Fault, Heap, Limits, Machine, Member, PADDING, Status, Value};
+use crate::{Failure, Fault, Heap, Limits, Machine, Member, PADDING, Status, Value, memory};
 
 /// Small enough to be written and sorted in a core's own cache.
 const SEGMENT_BYTES: usize = 1 << 20;
+
+/// What must be free when a segment is begun: enough for it, and for those of other threads.
+const HEADROOM_BYTES: usize = 64 << 20;
 
 /// Rows that follow one another.
 pub(super) struct Segment {
@@ -100,6 +103,9 @@ impl Rows {
         self.count += 1;
         let Some(key) = key else { return Ok(()) };
 
+        if self.entries.is_empty() || row.length() > SEGMENT_BYTES {
+            memory::require(HEADROOM_BYTES + 3 * row.length());
+        }
         self.entries.push(u64::from(key::hash(key)) << 32 | self.bytes.len() as u64);
         row::write_bytes(key, &mut self.bytes);
         row::write_number(self.latest_header, &mut self.bytes);

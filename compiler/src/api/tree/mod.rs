@@ -12,6 +12,8 @@ use std::fmt;
 
 pub(super) use wanted::Wanted;
 
+use remold_runtime::memory;
+
 use super::runner::Program;
 use crate::{Context, Error, Runner};
 
@@ -147,6 +149,16 @@ impl Runner {
     /// Transforms the tree under `root`, and hands each document to `take`. If making one fails, those before it
     /// have been handed over. The first call compiles a second form of the program.
     pub fn run_tree<T: Tree<Node: Clone>>(
+        &mut self,
+        tree: &T,
+        root: T::Node,
+        take: impl FnMut(T::Output),
+    ) -> Result<(), TreeError<T::Error>> {
+        memory::catch(|| self.convert_tree(tree, root, take))
+            .unwrap_or_else(|_| Err(TreeError::Limit(memory::REFUSED.into())))
+    }
+
+    fn convert_tree<T: Tree<Node: Clone>>(
         &mut self,
         tree: &T,
         root: T::Node,

@@ -29,7 +29,7 @@ impl<T: Tree> Conversion<'_, T> {
     #[inline]
     fn read<'a>(&mut self, target: Target<'a>, node: T::Node, demand: &Demand) -> Option<Value<'a>> {
         let heap = target.heap;
-        let value = match self.readable(self.tree.view(&node))? {
+        let value = match self.readable(heap.call_back(|| self.tree.view(&node)))? {
             View::Null => return Some(Value::NULL),
             View::Boolean(boolean) => return Some(Value::boolean(boolean)),
             View::Integer(integer) => return Some(Value::integer(integer)),
@@ -57,10 +57,10 @@ impl<T: Tree> Conversion<'_, T> {
         length: usize,
         demand: &Demand,
     ) -> Option<Value<'a>> {
-        let (each, count) = entries(demand, demand.whole_array, length);
+        let (tree, (each, count)) = (self.tree, entries(demand, demand.whole_array, length));
         self.within_limits(target.heap.reserve(count.saturating_mul(size_of::<Value>())))?;
         let mut array = ArrayBuilder::with_capacity(target.heap, count + 1);
-        for (index, element) in (0..count).zip(self.tree.elements(node)) {
+        for (index, element) in (0..count).zip(called_back(target.heap, || tree.elements(node))) {
             let element = self.readable(element).and_then(|element| self.read(target, element, each));
             array.push(element.or_else(|| self.under(format_args!("[{index}]")))?);
         }
@@ -80,7 +80,7 @@ impl<T: Tree> Conversion<'_, T> {
         self.within_limits(target.heap.reserve(count.saturating_mul(size_of::<Member>())))?;
         let mut object = ObjectBuilder::with_capacity(target.heap, count + looked_up.len() + 1);
         if count > 0 {
-            for member in tree.members(node).take(count) {
+            for member in called_back(target.heap, || tree.members(node)).take(count) {
                 let (key, member) = self.readable(member)?;
                 let key = key.as_ref();
                 let (name, demand) = match named.binary_search_by(|named| (*named.name).cmp(key)) {
@@ -93,7 +93,8 @@ impl<T: Tree> Conversion<'_, T> {
             }
         }
         for named in looked_up {
-            let member = tree.member(node, Name { text: &named.name, number: named.number });
+            let member =
+                target.heap.call_back(|| tree.member(node, Name { text: &named.name, number: named.number }));
             let value = self.readable(member).and_then(|member| {
                 member.map_or(Some(Value::ABSENT), |member| self.read(target, member, &named.demand))
             });
@@ -122,6 +123,13 @@ impl<T: Tree> Conversion<'_, T> {
         }
         None
     }
+}
+
+/// An iterator of the application's, whose code runs on its own stack however deep we are.
+#[inline]
+fn called_back<I: Iterator>(heap: &Heap, make: impl FnOnce() -> I) -> impl Iterator<Item = I::Item> {
+    let mut items = heap.call_back(make);
+    std::iter::from_fn(move || heap.call_back(|| items.next()))
 }
 
 /// What is needed of how many of the first entries.

@@ -11,19 +11,20 @@ const NODE_BYTES: usize = 16;
 impl<T: Tree> Conversion<'_, T> {
     pub(super) fn write<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Option<T::Output> {
         let tree = self.tree;
+        let scalar = |view| heap.call_back(|| tree.scalar(view));
         let origin = value.possible_mark().and_then(|mark| self.origins.get_mut(mark));
         let made = if let Some(origin) = origin.filter(|origin| origin.words == value.words()) {
             let is_repeated = std::mem::replace(&mut origin.is_used, true);
-            self.bytes += if is_repeated { tree.original_bytes(&origin.node) } else { 0 };
-            tree.original(&origin.node)
+            self.bytes += if is_repeated { heap.call_back(|| tree.original_bytes(&origin.node)) } else { 0 };
+            heap.call_back(|| tree.original(&origin.node))
         } else {
             match heap.view(value) {
-                Json::Absent | Json::Null => tree.scalar(View::Null),
-                Json::Boolean(boolean) => tree.scalar(View::Boolean(boolean)),
-                Json::Number(number) => self.write_number(value, number),
+                Json::Absent | Json::Null => scalar(View::Null),
+                Json::Boolean(boolean) => scalar(View::Boolean(boolean)),
+                Json::Number(number) => heap.call_back(|| self.write_number(value, number)),
                 Json::String(text) => {
                     self.bytes += text.len();
-                    tree.scalar(View::String(text.into()))
+                    scalar(View::String(text.into()))
                 }
                 Json::Array(elements) => self.level(heap, |this| {
                     this.gather(heap, elements.iter().copied(), |elements| tree.array(elements))
@@ -55,7 +56,7 @@ impl<T: Tree> Conversion<'_, T> {
             let node = self.write(heap, value)?;
             self.made.push(node);
         }
-        Some(make(self.made.drain(start..)))
+        Some(heap.call_back(|| make(self.made.drain(start..))))
     }
 
     #[inline]

@@ -139,7 +139,8 @@ fn write_outputs(f: &mut fmt::Formatter<'_>, step: &TracedStep) -> fmt::Result {
     for document in &step.outputs {
         let mut text = Vec::new();
         let style = output::Style { indents: document.len() > LINE_BYTES, colors: true, unquotes: false };
-        style.write(document.as_bytes(), &mut text);
+        // Only the first lines are shown, so it does no harm if the rest does not fit.
+        _ = style.write(document.as_bytes(), &mut text, 64 << 20);
         let text = String::from_utf8_lossy(&text);
         let mut lines = text.lines();
         lines.by_ref().take(MOST_LINES).try_for_each(|line| writeln!(f, "    {line}"))?;

@@ -129,7 +129,8 @@ fn spec_for(path: &Path, folder: &Path, file: &Settings) -> Result<PathBuf, Fail
 }
 
 fn read(path: &Path) -> Result<Settings, Failure> {
-    let text = read_text(path).map_err(|error| Failure::unreadable(path.display(), &error))?;
+    let text = read_text(path, remold::Limits::MAX_BYTES)
+        .map_err(|error| Failure::unreadable(path.display(), &error))?;
     let mut compact = Vec::new();
     json::compactor().run(text.as_bytes(), &mut compact).map_err(|error| {
         let offset = if let Error::Malformed(error) = &error { error.offset } else { 0 };
@@ -186,8 +187,11 @@ pub fn run(path: &Path, options: &spec::Options, updates: bool, totals: &mut Tot
     if updated > 0 {
         file.replace(&["cases"], "cases", array(&rewritten));
         let (mut text, mut destination) = (Vec::new(), Destination::open(Some(path))?);
-        output::Style { indents: true, ..output::Style::default() }.write(&file.to_json(), &mut text);
-        destination.write_all(&text).map_err(|error| Failure::unwritable(path.display(), &error))?;
+        output::Style { indents: true, ..output::Style::default() }
+            .write(&file.to_json(), &mut text, usize::MAX)
+            .map_err(|flaw| std::io::Error::other(flaw.message))
+            .and_then(|()| destination.write_all(&text))
+            .map_err(|error| Failure::unwritable(path.display(), &error))?;
         destination.commit()?;
         totals.updated += updated;
     }

@@ -11,7 +11,6 @@ use crate::failure::{Failure, Status};
 use crate::input::{self, Flaw, Format, Input, Reader};
 use crate::report::{Message, counted};
 use crate::spec::Program;
-use crate::stream::STACK_BYTES;
 use crate::{json, output, tables};
 
 const SHOWN_RECORDS: u64 = 10;
@@ -36,7 +35,7 @@ pub fn run(
     let as_json = input::Options { from: Some(Format::Json), ..input::Options::default() };
     let documents = Reader::open(&expected, &as_json, limit)?;
     let (sender, receiver) = mpsc::sync_channel(DOCUMENTS_AHEAD);
-    let sending = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || send_all(documents, &sender));
+    let sending = thread::Builder::new().spawn(move || send_all(documents, &sender));
     let sending = sending.map_err(|error| Failure::unreadable(&expected.name, &error))?;
 
     let is_secret = program.context.as_ref().is_some_and(Context::has_secrets);

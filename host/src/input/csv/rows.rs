@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use remold::PADDING;
+use remold::{PADDING, memory};
 
 use super::Dialect;
 use super::cells::{Cells, Row, is_blank};
@@ -10,6 +10,9 @@ use crate::input::batch::{Visit, Walk};
 use crate::input::{Cause, Flaw, Options};
 use crate::json;
 use crate::report::counted;
+
+/// Only a huge row makes a batch larger than this.
+const USUAL_BATCH_BYTES: usize = 1 << 20;
 
 /// What all the rows of a file share.
 pub(in crate::input) struct Table {
@@ -44,6 +47,10 @@ pub(in crate::input) fn walk(
     let (text, object) = (walk.text, &mut scratch.object);
     scratch.cells.take_if(|cells| cells.dialect != table.dialect);
     let cells = scratch.cells.get_or_insert_with(|| Cells::new(table.dialect));
+    if text.len() > USUAL_BATCH_BYTES && !memory::is_available(table.bytes_to_read(text)) {
+        walk.push(start..start, Flaw::out_of_memory().into(), true);
+        return ControlFlow::Break(());
+    }
     while start < text.len() {
         let row = cells.read(text, start);
         if !row.is_blank() {
@@ -79,6 +86,14 @@ impl Table {
             allows_ragged_rows: options.ragged,
             skips_unnamed: options.header.is_some(),
         }
+    }
+
+    /// An upper bound on the memory for the cells and the objects of these rows, in buffers that grow by doubling.
+    #[cold]
+    fn bytes_to_read(&self, text: &[u8]) -> usize {
+        let escaped = text.iter().filter(|byte| matches!(byte, ..b' ' | b'"' | b'\\')).count();
+        let ranges = bytecount::count(text, self.dialect.delimiter) * size_of::<Range<usize>>();
+        text.len() + 2 * (text.len() + 5 * escaped + ranges)
     }
 
     /// Gives the range of the object in `out`.

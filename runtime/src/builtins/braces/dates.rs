@@ -80,7 +80,7 @@ fn zone_of(id: ZoneId<'_>) -> Zone {
 }
 
 fn iso_text<'a>(heap: &'a Heap, moment: &Moment) -> Value<'a> {
-    heap.build_string(|out| moment.format_iso(IsoFraction::Shortest, out))
+    heap.build_string(|out| moment.format_iso(IsoFraction::Shortest, out.for_short_text()))
 }
 
 /// Counts as Java does: the last day counts only once the time of day is reached.
@@ -125,7 +125,7 @@ builtins! {
         Ok(match to.0.as_deref() {
             None => iso_text(heap, &moment),
             Some(Format::Timestamp) => Value::integer(moment.epoch_milliseconds()),
-            Some(Format::Pattern(pattern)) => heap.build_string(|out| pattern.format(&moment, locale_of(to_locale), out)),
+            Some(Format::Pattern(pattern)) => heap.build_string(|out| pattern.format(&moment, locale_of(to_locale), out.for_short_text())),
         })
     }
 

@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8, mem};
 
 use super::coercion::{NEW_STRING_OR_NULL, Subject};
 use crate::builtins::{Pattern, PatternRef};
-use crate::{Fault, Heap, Value};
+use crate::{Fault, Heap, TextBuilder, Value, memory};
 
 /// As in Java, a character that the set lacks is written `?`, and a byte that it lacks is read as U+FFFD.
 #[derive(Clone, Copy)]
@@ -50,11 +50,14 @@ fn encode<'t>(text: &'t str, charset: CharsetName<'_>) -> Cow<'t, [u8]> {
             _ => None,
         },
     };
+    memory::require(2 * text.len());
     text.chars().map(|character| byte(character).unwrap_or(b'?')).collect()
 }
 
-fn decode(bytes: &[u8], charset: &CharsetName<'_>, out: &mut String) {
+fn decode(bytes: &[u8], charset: &CharsetName<'_>, out: &mut TextBuilder) {
     let ascii = |byte: &u8| if byte.is_ascii() { char::from(*byte) } else { char::REPLACEMENT_CHARACTER };
+    // The decoders make a string of their own.
+    memory::require(4 * bytes.len());
     match charset.as_deref().unwrap_or(&Charset::Web(UTF_8)) {
         Charset::Ascii => out.extend(bytes.iter().map(ascii)),
         Charset::Latin1 => out.push_str(&mem::decode_latin1(bytes)),
@@ -88,7 +91,7 @@ builtins! {
     #[example(braces, r#"BASEENCODE("€", "windows-1252")"# => r#""gA==""#)]
     #[is(returning(NEW_STRING_OR_NULL))]
     fn base64_encode(heap, text: Subject<'a>, charset: CharsetName<'a>) -> Option<Value<'a>> {
-        text.0.map(|text| heap.build_string(|out| STANDARD.encode_string(encode(text, charset), out)))
+        text.0.map(|text| heap.build_string(|out| STANDARD.encode_string(encode(text, charset), out.with_room(text.len() / 3 * 4 + 4))))
     }
 
     /// The text that standard Base64 holds.
@@ -105,7 +108,7 @@ builtins! {
     #[example(braces, r#"BASEURLENCODE("ü?>")"# => r#""w7w_Pg""#)]
     #[is(returning(NEW_STRING_OR_NULL))]
     fn base64_url_encode(heap, text: Subject<'a>, charset: CharsetName<'a>) -> Option<Value<'a>> {
-        text.0.map(|text| heap.build_string(|out| URL_SAFE_NO_PAD.encode_string(encode(text, charset), out)))
+        text.0.map(|text| heap.build_string(|out| URL_SAFE_NO_PAD.encode_string(encode(text, charset), out.with_room(text.len() / 3 * 4 + 4))))
     }
 
     /// The text that URL-safe Base64 holds, padded or not.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::coercion::{NEW_STRING_OR_NULL, Subject, choose};
 use super::entities::{self, Entities};
 use crate::builtins::{Pattern, PatternRef};
-use crate::{Fault, Heap, Value};
+use crate::{Fault, Heap, TextBuilder, Value};
 
 #[derive(Clone, Copy)]
 pub enum Syntax {
@@ -37,7 +37,7 @@ const SHORT_ESCAPES: [(char, char); 8] = [
 ];
 const CSV_SPECIALS: [char; 4] = [',', '"', '\r', '\n'];
 
-fn escape_json(text: &str, out: &mut String) {
+fn escape_json(text: &str, out: &mut TextBuilder) {
     for character in text.chars() {
         match SHORT_ESCAPES.iter().find(|(plain, _)| *plain == character) {
             Some((_, letter)) => out.extend(['\\', *letter]),
@@ -68,7 +68,7 @@ pub fn json_escape_at(text: &str) -> Option<(char, usize)> {
 }
 
 /// A backslash that begins no escape is dropped.
-pub(super) fn unescape_json(mut rest: &str, out: &mut String) -> Result<(), Fault> {
+pub(super) fn unescape_json(mut rest: &str, out: &mut TextBuilder) -> Result<(), Fault> {
     while let Some(backslash) = rest.find('\\') {
         out.push_str(&rest[..backslash]);
         rest = &rest[backslash..];
@@ -83,7 +83,7 @@ pub(super) fn unescape_json(mut rest: &str, out: &mut String) -> Result<(), Faul
     Ok(())
 }
 
-fn escape_markup(text: &str, entities: Entities, out: &mut String) {
+fn escape_markup(text: &str, entities: Entities, out: &mut TextBuilder) {
     for character in text.chars() {
         let may_have_name = !character.is_ascii_alphanumeric();
         match may_have_name.then(|| entities.binary_search_by_key(&character, |(known, _)| *known)) {
@@ -94,7 +94,7 @@ fn escape_markup(text: &str, entities: Entities, out: &mut String) {
 }
 
 /// What is not a known reference stays as it is.
-fn unescape_markup(text: &str, entities: Entities, out: &mut String) {
+fn unescape_markup(text: &str, entities: Entities, out: &mut TextBuilder) {
     let character = |name: &str| match name.strip_prefix('#') {
         Some(number) => {
             let (digits, radix) = number.strip_prefix(['x', 'X']).map_or((number, 10), |digits| (digits, 16));
@@ -112,7 +112,7 @@ fn unescape_markup(text: &str, entities: Entities, out: &mut String) {
     }
 }
 
-fn push_replacing(text: &str, old: &str, new: &str, out: &mut String) {
+fn push_replacing(text: &str, old: &str, new: &str, out: &mut TextBuilder) {
     let mut pieces = text.split(old);
     out.extend(pieces.next());
     out.extend(pieces.flat_map(|piece| [new, piece]));

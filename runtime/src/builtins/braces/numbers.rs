@@ -94,8 +94,8 @@ builtins! {
     ) -> Result<Value<'a>, Fault> {
         let locale = locale_of(locale);
         match number(heap, value)? {
-            Number::Integer(integer) => Ok(heap.build_string(|out| pattern.format_integer(integer, locale, out))),
-            Number::Float(float) if float.is_finite() => Ok(heap.build_string(|out| pattern.format(float, locale, out))),
+            Number::Integer(integer) => Ok(heap.build_string(|out| pattern.format_integer(integer, locale, out.for_short_text()))),
+            Number::Float(float) if float.is_finite() => Ok(heap.build_string(|out| pattern.format(float, locale, out.for_short_text()))),
             Number::Float(_) => Err(Fault::invalid(NOT_FINITE)),
         }
     }
@@ -109,7 +109,7 @@ builtins! {
         heap, text: Text<'a>, pattern: PatternRef<'a, DecimalPattern>, locale: LocaleTag<'a>,
         as_integer: Option<Condition>,
     ) -> Result<Value<'a>, Fault> {
-        let digits = heap.try_build_string(|out| pattern.parse(text.0, locale_of(locale), out))?;
+        let digits = heap.try_build_string(|out| pattern.parse(text.0, locale_of(locale), out.for_short_text()))?;
         let exact = heap.str(digits).and_then(|digits| heap.spelled_number(digits)).expect("parsing gives JSON");
         if as_integer.is_some_and(|wanted| wanted.0) { to_long(heap, exact).map(Value::integer) } else { Ok(exact) }
     }

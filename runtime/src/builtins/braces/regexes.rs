@@ -40,8 +40,8 @@ builtins! {
     #[name(braces = "MATCHES")]
     #[example(braces, r#"MATCHES("bay 12", "\d+")"# => "false")]
     #[example(braces, r#"MATCHES("bay 12", "(?i)BAY \d+")"# => "true")]
-    fn matches(_heap, text: Subject<'a>, regex: PatternRef<'a, Regex>) -> Result<bool, Fault> {
-        Ok(text.0.map_or(Ok(false), |text| regex.matches_whole(text))?)
+    fn matches(heap, text: Subject<'a>, regex: PatternRef<'a, Regex>) -> Result<bool, Fault> {
+        Ok(text.0.map_or(Ok(false), |text| regex.matches_whole(heap, text))?)
     }
 
     /// `text` with every match replaced. In `replacement`, `$1` and `${name}` are groups, and a backslash quotes the
@@ -61,11 +61,11 @@ builtins! {
     #[example(braces, r#"SPLIT("a;;b;", ";")"# => r#"["a","","b"]"#)]
     #[is(returning(NEW_ARRAY.or(Kinds::ABSENT)))]
     fn split(heap, text: Subject<'a>, regex: PatternRef<'a, Regex>) -> Result<Option<Value<'a>>, Fault> {
-        text.0.map(|text| array_of(heap, regex.split(text))).transpose()
+        text.0.map(|text| array_of(heap, regex.split(heap, text))).transpose()
     }
 
     #[is(returning(NEW_ARRAY.or(Kinds::ABSENT)))]
     fn all_matches(heap, text: Subject<'a>, regex: PatternRef<'a, Flagged>) -> Result<Option<Value<'a>>, Fault> {
-        text.0.map(|text| array_of(heap, regex.0.find_all(text))).transpose()
+        text.0.map(|text| array_of(heap, regex.0.find_all(heap, text))).transpose()
     }
 }

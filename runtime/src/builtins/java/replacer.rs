@@ -23,7 +23,7 @@ impl Replacer {
     /// `Matcher.replaceAll`.
     pub fn replace_all<'a>(&self, heap: &'a Heap, text: &str, template: &str) -> Result<Value<'a>, Fault> {
         self.reserve(heap, text, template)?;
-        Ok(heap.try_build_string(|out| self.regex.replace_all(text, template, out).map(drop))?)
+        Ok(heap.try_build_string(|out| self.regex.replace_all(heap, text, template, out).map(drop))?)
     }
 
     /// Fails if the result could be past the memory budget. Matches are counted only if that is in doubt.
@@ -34,7 +34,9 @@ impl Replacer {
             matches.saturating_mul(template.len()).saturating_add(copies.saturating_mul(text.len()))
         };
         heap.reserve(bound(text.len() + 1)).or_else(|_| {
-            (1..).zip(self.regex.find_all(text)).try_for_each(|(matches, _)| heap.reserve(bound(matches)))
+            (1..)
+                .zip(self.regex.find_all(heap, text))
+                .try_for_each(|(matches, _)| heap.reserve(bound(matches)))
         })
     }
 }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use crate::memory;
+
 /// `String.length`. The length of a prefix is the Java offset of what follows it.
 #[inline]
 pub fn utf16_length(text: &str) -> usize {
@@ -28,6 +30,7 @@ pub fn slice_utf16(text: &str, units: Range<usize>) -> Option<Cow<'_, str>> {
     if text.as_bytes().get(..units.end)?.is_ascii() {
         return text.get(units).map(Cow::Borrowed);
     }
+    memory::require(7 * units.end);
     let prefix: Vec<u16> = text.encode_utf16().take(units.end).collect();
     prefix.get(units).map(|units| String::from_utf16_lossy(units).into())
 }

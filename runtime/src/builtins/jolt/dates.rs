@@ -23,7 +23,9 @@ fn parse<'a>(heap: &'a Heap, text: Value<'a>, format: Value<'a>, zone: Zone) -> 
 }
 
 fn print<'a>(heap: &'a Heap, moment: &Moment, format: Option<Value<'a>>) -> Option<Value<'a>> {
-    let print = |format: &DatePattern| heap.build_string(|out| format.format(moment, Locale::default(), out));
+    let print = |format: &DatePattern| {
+        heap.build_string(|out| format.format(moment, Locale::default(), out.for_short_text()))
+    };
     format.map_or_else(
         || Some(print(&ISO_SECONDS)),
         |format| pattern(heap, format).map(|format| print(&format)),

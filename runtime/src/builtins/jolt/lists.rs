@@ -6,7 +6,7 @@ use super::arguments::{Answer, integer, led, list, single};
 use super::keys;
 use super::text::{is_integer, push_scalar};
 use crate::builtins::java::{compare_utf16, utf16_length};
-use crate::{ArrayBuilder, Fault, Heap, Kinds, ObjectBuilder, Value};
+use crate::{ArrayBuilder, Fault, Heap, Kinds, ObjectBuilder, TextBuilder, Value};
 
 fn or_null(value: Value<'_>) -> Value<'_> {
     if value.is_absent() { Value::NULL } else { value }
@@ -40,7 +40,7 @@ fn without_nulls<'a>(heap: &'a Heap, value: Value<'a>, deep: bool) -> Result<Val
 }
 
 /// Text that two values share only if they are of the same kinds and equal, member for member in order.
-fn push_identity<'a>(heap: &'a Heap, value: Value<'a>, out: &mut String) -> Result<(), Fault> {
+fn push_identity<'a>(heap: &'a Heap, value: Value<'a>, out: &mut TextBuilder) -> Result<(), Fault> {
     heap.reserve(out.len())?;
     if let Some(text) = heap.str(value) {
         out.extend(["\"", itoa::Buffer::new().format(text.len()), ":", text]);

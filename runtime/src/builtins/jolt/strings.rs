@@ -105,7 +105,7 @@ builtins! {
         let pieces = |value| {
             let Some(text) = heap.str(value) else { return Ok(None) };
             let mut array = ArrayBuilder::new(heap);
-            for piece in regex.split(text) {
+            for piece in regex.split(heap, text) {
                 heap.charge(1)?;
                 array.push(heap.string(piece?));
             }

@@ -1,7 +1,7 @@
 //! Values as text, the way Java's `toString` gives it: `1.0E7`, `[1, a]`, `{k=v}`.
 
 use crate::number::FloatText;
-use crate::{Fault, Heap, Json, Kinds, Number, Tag, Value};
+use crate::{Fault, Heap, Json, Kinds, Number, Tag, TextBuilder, Value};
 
 /// Whether the JSON text of a number, however long, has neither a fraction nor an exponent.
 #[inline]
@@ -15,7 +15,7 @@ pub fn is_integer(value: Value<'_>) -> bool {
 }
 
 #[inline]
-pub fn push_scalar<'a>(heap: &'a Heap, value: Value<'a>, out: &mut String) {
+pub fn push_scalar<'a>(heap: &'a Heap, value: Value<'a>, out: &mut TextBuilder) {
     match heap.view(value) {
         Json::String(text) => out.push_str(text),
         Json::Number(Number::Integer(integer)) => out.push_str(itoa::Buffer::new().format(integer)),
@@ -36,7 +36,7 @@ pub fn scalar_text<'a>(heap: &'a Heap, value: Value<'a>) -> Value<'a> {
     if value.is(Kinds::STRING) { value } else { heap.build_string(|out| push_scalar(heap, value, out)) }
 }
 
-pub fn push_text<'a>(heap: &'a Heap, value: Value<'a>, out: &mut String) -> Result<(), Fault> {
+pub fn push_text<'a>(heap: &'a Heap, value: Value<'a>, out: &mut TextBuilder) -> Result<(), Fault> {
     heap.reserve(out.len())?;
     let mut push_entries =
         |brackets: [char; 2], entries: &mut dyn Iterator<Item = (Option<&str>, Value<'a>)>| {

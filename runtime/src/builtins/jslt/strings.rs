@@ -8,7 +8,7 @@ use crate::builtins::collections::NEW_ARRAY;
 use crate::builtins::strings::{NEW_STRING, to_text, uuid_text};
 use crate::builtins::{Elements, PatternRef, java};
 use crate::pattern::regex::Regex;
-use crate::{ArrayBuilder, Fault, Heap, Json, Kinds, ObjectBuilder, Value};
+use crate::{ArrayBuilder, Fault, Heap, Json, Kinds, ObjectBuilder, TextBuilder, Value};
 
 builtins! {
     /// A string as it is, and anything else as JSON text, null too. A decimal is written as Java writes a double.
@@ -43,8 +43,8 @@ builtins! {
     /// Tells whether `regex` matches anywhere in `text`. False if `text` is null.
     #[name(jslt = "test")]
     #[example(jslt, r#"test("bay 12", "\\d+$")"# => "true")]
-    fn test(_heap, text: &'a str, regex: PatternRef<'a, Regex>) -> Result<bool, Fault> {
-        Ok(regex.is_found_in(text)?)
+    fn test(heap, text: &'a str, regex: PatternRef<'a, Regex>) -> Result<bool, Fault> {
+        Ok(regex.is_found_in(heap, text)?)
     }
 
     /// The named groups of the first match, sorted by name, or `{}` if there is no match.
@@ -53,7 +53,7 @@ builtins! {
     #[is(returning(NEW_OBJECT))]
     fn capture(heap, text: &'a str, regex: PatternRef<'a, Regex>) -> Result<Value<'a>, Fault> {
         let mut groups = ObjectBuilder::new(heap);
-        for (name, group) in regex.named_captures(text)?.into_iter().flatten() {
+        for (name, group) in regex.named_captures(heap, text)?.into_iter().flatten() {
             groups.insert(heap.string(name), group.map_or(Value::NULL, |group| heap.string(group)));
         }
         Ok(groups.finish())
@@ -65,7 +65,7 @@ builtins! {
     #[is(returning(NEW_ARRAY))]
     fn split(heap, text: &'a str, regex: PatternRef<'a, Regex>) -> Result<Value<'a>, Fault> {
         let mut pieces = ArrayBuilder::new(heap);
-        for piece in regex.split(text) {
+        for piece in regex.split(heap, text) {
             heap.charge(1)?;
             pieces.push(heap.string(piece?));
         }
@@ -80,7 +80,7 @@ builtins! {
     fn replace(heap, text: &'a str, regex: PatternRef<'a, Regex>, replacement: &'a str) -> Result<Value<'a>, Fault> {
         heap.try_build_string(|out| {
             let mut copied = 0;
-            for found in regex.find_all(text) {
+            for found in regex.find_all(heap, text) {
                 let found = found?;
                 let start = found.as_ptr().addr() - text.as_ptr().addr();
                 // As in JSLT, the search ends with the text.
@@ -157,7 +157,7 @@ builtins! {
     }
 }
 
-fn write_canonical<'a>(heap: &'a Heap, value: Value<'a>, out: &mut String) -> Result<(), Fault> {
+fn write_canonical<'a>(heap: &'a Heap, value: Value<'a>, out: &mut TextBuilder) -> Result<(), Fault> {
     heap.reserve(out.len())?;
     match heap.view(value) {
         Json::String(text) => heap.write_json(heap.string(text), out)?,

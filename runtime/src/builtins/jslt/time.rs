@@ -61,7 +61,7 @@ builtins! {
     ) -> Result<Value<'a>, Fault> {
         let milliseconds = round_half_up(seconds * 1000.0) as i64;
         let moment = Moment::from_epoch_milliseconds(milliseconds, zone.map_or(Zone::UTC, |zone| zone.0))?;
-        Ok(heap.build_string(|out| format.0.format(&moment, Locale::default(), out)))
+        Ok(heap.build_string(|out| format.0.format(&moment, Locale::default(), out.for_short_text())))
     }
 }
 

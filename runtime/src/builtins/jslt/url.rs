@@ -4,7 +4,7 @@ use super::operators::NEW_OBJECT;
 use crate::builtins::core::{seal, write};
 use crate::builtins::java::trim;
 use crate::builtins::strings::lower;
-use crate::{Fault, Heap, ObjectBuilder, Value, WriteMode};
+use crate::{Fault, Heap, ObjectBuilder, Value, WriteMode, memory};
 
 builtins! {
     /// The parts that the URL has of `host`, `port`, `path`, `scheme`, `query`, `fragment` and `userinfo`. With a
@@ -56,6 +56,7 @@ fn is_scheme(text: &str) -> bool {
 /// Absent if there are none.
 fn parameters<'a>(heap: &'a Heap, query: &str) -> Result<Value<'a>, Fault> {
     const APPEND: Value = Value::boolean(true);
+    memory::require(4 * query.len());
     let mut lists = Value::ABSENT;
     for (name, value) in form_urlencoded::parse(query.as_bytes()) {
         heap.charge(1)?;

@@ -4,9 +4,12 @@ use smallvec::SmallVec;
 
 use crate::builtins::strings::NEW_STRING;
 use crate::number::FloatText;
-use crate::{Fault, Heap, Value};
+use crate::{Fault, Heap, TextBuilder, Value, memory};
 
 type Point = [f64; 2];
+/// What the points of a geometry take, for its text. Rings of a single point would take more.
+const BYTES_PER_CHARACTER: usize = 12;
+
 type Line = SmallVec<[Point; 16]>;
 type Rings = SmallVec<[Line; 1]>;
 
@@ -47,6 +50,7 @@ fn is_finite(point: &Point) -> bool {
 impl Geometry {
     fn from_hex(hex: &str) -> Option<Self> {
         const HAS_SRID: u64 = 0x2000_0000;
+        memory::require(BYTES_PER_CHARACTER * hex.len());
         let mut binary = Binary { rest: hex.as_bytes(), little_endian: false };
         binary.little_endian = binary.unsigned(1).filter(|order| *order <= 1)? == 1;
         let code = binary.unsigned(4)?;
@@ -83,6 +87,7 @@ impl Geometry {
             let text = if position == 0 { text } else { text.trim_start().strip_prefix(',')? };
             inside(text)?.split(',').map(point).collect()
         };
+        memory::require(BYTES_PER_CHARACTER * text.len());
         let text = text.trim();
         let (keyword, body) = text.split_at(text.find(|character: char| !character.is_ascii_alphabetic())?);
         let is_empty = body.trim().eq_ignore_ascii_case("EMPTY");
@@ -104,14 +109,14 @@ impl Geometry {
     }
 
     fn written<'a>(&self, heap: &'a Heap) -> Value<'a> {
-        fn list<T>(out: &mut String, items: &[T], write: impl Fn(&mut String, &T)) {
+        fn list<T>(out: &mut TextBuilder, items: &[T], write: impl Fn(&mut TextBuilder, &T)) {
             for (position, item) in items.iter().enumerate() {
                 out.push_str(if position == 0 { "(" } else { ", " });
                 write(out, item);
             }
             out.push_str(if items.is_empty() { " EMPTY" } else { ")" });
         }
-        let line = |out: &mut String, line: &Line| {
+        let line = |out: &mut TextBuilder, line: &Line| {
             list(out, line, |out, point| {
                 let [x, y] = point.map(FloatText::javascript);
                 out.extend([x.as_str(), " ", y.as_str()]);

@@ -10,7 +10,7 @@ use crate::pattern::date::{DatePattern, IsoFraction, Moment, ParseRules, Zone};
 use crate::{Fault, Heap, Number, Value};
 
 fn written(heap: &Heap, moment: Moment) -> Value<'_> {
-    heap.build_string(|out| moment.format_iso(IsoFraction::Thousands, out))
+    heap.build_string(|out| moment.format_iso(IsoFraction::Thousands, out.for_short_text()))
 }
 
 fn since_epoch(heap: &Heap, count: Number, unit: fn(i64) -> SignedDuration) -> Result<Value<'_>, Fault> {

@@ -8,6 +8,7 @@ use regex_automata::util::primitives::NonMaxUsize;
 use regex_automata::{Input, meta};
 use smallvec::{SmallVec, smallvec};
 
+use super::meter::{Meter, Spent};
 use super::translate::Translation;
 use crate::pattern::error::Excerpt;
 use crate::pattern::{PatternError, PatternErrorKind};
@@ -77,11 +78,12 @@ impl Engine {
         }
     }
 
-    pub fn is_found_in(&self, text: &str) -> Result<bool, PatternError> {
+    pub fn is_found_in(&self, meter: &Meter<'_>) -> Result<bool, PatternError> {
+        let text = meter.text;
         match self {
             Self::Literal(finder) => Ok(finder.find(text.as_bytes()).is_some()),
             Self::Automaton(regex) => Ok(regex.is_match(text)),
-            Self::Backtracker { regex, source } => regex.is_match(text).map_err(|_| gave_up(source, text)),
+            Self::Backtracker { regex, source } => backtrack(source, meter, |text| regex.is_match(text)),
         }
     }
 
@@ -89,10 +91,12 @@ impl Engine {
     #[inline]
     pub fn find(
         &self,
-        text: &str,
+        meter: &Meter<'_>,
         start: usize,
         groups: Option<&mut Groups>,
     ) -> Result<Option<Range<usize>>, PatternError> {
+        let text = meter.text;
+        meter.count().map_err(|Spent| out_of_steps(meter))?;
         let input = || Input::new(text).range(start..);
         Ok(match (self, groups) {
             (Self::Literal(finder), groups) => {
@@ -108,12 +112,11 @@ impl Engine {
                 groups.0.fill(None);
                 regex.search_slots(&input(), &mut groups.0).and_then(|_| groups.range(0))
             }
-            (Self::Backtracker { regex, source }, None) => regex
-                .find_from_pos(text, start)
-                .map_err(|_| gave_up(source, text))?
-                .map(|found| found.range()),
+            (Self::Backtracker { regex, source }, None) => {
+                backtrack(source, meter, |text| regex.find_from_pos(text, start))?.map(|found| found.range())
+            }
             (Self::Backtracker { regex, source }, Some(groups)) => {
-                let found = regex.captures_from_pos(text, start).map_err(|_| gave_up(source, text))?;
+                let found = backtrack(source, meter, |text| regex.captures_from_pos(text, start))?;
                 let Some(captures) = found else { return Ok(None) };
                 for (number, group) in captures.iter().enumerate() {
                     groups.set(number, group.map(|group| group.range()));
@@ -124,6 +127,20 @@ impl Engine {
     }
 }
 
+fn backtrack<'m, 't, T>(
+    source: &str,
+    meter: &'m Meter<'t>,
+    search: impl FnOnce(&'m Meter<'t>) -> fancy_regex::Result<T>,
+) -> Result<T, PatternError> {
+    let found = Spent::catch(|| search(meter)).map_err(|Spent| out_of_steps(meter))?;
+    found.map_err(|_| gave_up(source, meter.text))
+}
+
+#[cold]
+fn out_of_steps(meter: &Meter<'_>) -> PatternError {
+    PatternError::new(PatternErrorKind::StepLimit, meter.heap.exhausted().to_string())
+}
+
 pub(super) fn too_large(source: &str) -> PatternError {
     PatternError::bad_pattern("regex", source, "it is too large once compiled")
         .with_help("lower the counts in `{...}`, or use `*` or `+`")
@@ -131,7 +148,11 @@ pub(super) fn too_large(source: &str) -> PatternError {
 
 #[cold]
 fn gave_up(source: &str, text: &str) -> PatternError {
-    let message = format!("the regex {} backtracks too much on {}", Excerpt(source), Excerpt(text));
+    let message = format!(
+        "the regex {} backtracks too much on {}, past the limit for one match",
+        Excerpt(source),
+        Excerpt(text)
+    );
     PatternError::new(PatternErrorKind::StepLimit, message)
         .with_help("avoid nested repetition such as `(a+)+`, or do without look-around and back-references")
 }

@@ -3,7 +3,7 @@
 //! A pattern is translated and handed to the cheapest engine that can run it: substring search for
 //! a literal, finite automata (linear time) for most others, and a backtracker with a step limit for
 //! look-around, back-references and possessive or atomic matching. Only the backtracker allocates
-//! in use, once for each match whose groups are read.
+//! in use, once for each match whose groups are read. All matching is charged to the record's steps.
 //!
 //! Offsets are in bytes, and an empty match never falls inside a character, where Java would split
 //! a surrogate pair.
@@ -12,6 +12,7 @@ mod class;
 mod engine;
 mod escape;
 mod flags;
+mod meter;
 mod replace;
 #[cfg(test)]
 mod tests;
@@ -21,8 +22,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::PatternError;
+use crate::{Heap, stack};
 use engine::{Engine, Groups};
 pub use flags::Flags;
+use meter::Meter;
 pub use replace::Replaced;
 use translate::{Anchors, Goal, Variant, translate};
 
@@ -63,21 +66,27 @@ impl Regex {
     }
 
     /// Tells whether the pattern matches anywhere in `text`, like `Matcher.find`.
-    pub fn is_found_in(&self, text: &str) -> Result<bool, PatternError> {
-        self.engine(Goal::Find, self.needs_exact_anchors(text))?.is_found_in(text)
+    pub fn is_found_in(&self, heap: &Heap, text: &str) -> Result<bool, PatternError> {
+        self.engine(Goal::Find, self.needs_exact_anchors(text))?.is_found_in(&Meter::new(heap, text))
     }
 
     /// Tells whether the pattern matches all of `text`, like `Matcher.matches`.
-    pub fn matches_whole(&self, text: &str) -> Result<bool, PatternError> {
+    pub fn matches_whole(&self, heap: &Heap, text: &str) -> Result<bool, PatternError> {
         match &self.engine {
             Engine::Literal(finder) => Ok(finder.needle() == text.as_bytes()),
-            _ => self.engine(Goal::Whole, self.needs_exact_anchors(text))?.is_found_in(text),
+            _ => {
+                self.engine(Goal::Whole, self.needs_exact_anchors(text))?.is_found_in(&Meter::new(heap, text))
+            }
         }
     }
 
     /// Yields every match. Unlike in Rust's engines, an empty match may directly follow another match.
-    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Result<&'t str, PatternError>> {
-        let mut search = Search::new(self, text);
+    pub fn find_all<'t>(
+        &self,
+        heap: &'t Heap,
+        text: &'t str,
+    ) -> impl Iterator<Item = Result<&'t str, PatternError>> {
+        let mut search = Search::new(self, heap, text);
         std::iter::from_fn(move || search.next(None).transpose()).map(|range| Ok(&text[range?]))
     }
 
@@ -85,19 +94,24 @@ impl Regex {
     /// A group that took no part in the match has no text.
     pub fn named_captures<'t>(
         &self,
+        heap: &'t Heap,
         text: &'t str,
     ) -> Result<Option<impl Iterator<Item = (&str, Option<&'t str>)>>, PatternError> {
         let mut groups = Groups::new(self.group_count);
-        let found = Search::new(self, text).next(Some(&mut groups))?;
+        let found = Search::new(self, heap, text).next(Some(&mut groups))?;
         let names = self.named_groups.iter();
         Ok(found.map(|_| names.map(move |(name, number)| (name.as_str(), groups.get(*number, text)))))
     }
 
     /// Yields the pieces between matches, like `String.split`: trailing empty pieces are dropped, an
     /// empty match at the start makes no piece, and with no match the only piece is `text`.
-    pub fn split<'t>(&self, text: &'t str) -> impl Iterator<Item = Result<&'t str, PatternError>> {
+    pub fn split<'t>(
+        &self,
+        heap: &'t Heap,
+        text: &'t str,
+    ) -> impl Iterator<Item = Result<&'t str, PatternError>> {
         Split {
-            search: Search::new(self, text),
+            search: Search::new(self, heap, text),
             start: 0,
             empty_pieces: 0,
             piece: text.is_empty().then_some(""),
@@ -118,8 +132,10 @@ impl Regex {
             return Ok(&self.engine);
         };
         let engine = self.variants[index].get_or_init(|| {
-            let translation = translate(&self.source, self.flags, Variant { goal, exact_anchors })?;
-            Engine::new(&self.source, &translation).map(Box::new)
+            stack::deep(|| {
+                let translation = translate(&self.source, self.flags, Variant { goal, exact_anchors })?;
+                Engine::new(&self.source, &translation).map(Box::new)
+            })
         });
         engine.as_deref().map_err(Clone::clone)
     }
@@ -128,17 +144,17 @@ impl Regex {
 /// Steps through the matches in one text. It ends after an error.
 struct Search<'r, 't> {
     regex: &'r Regex,
-    text: &'t str,
+    meter: Meter<'t>,
     exact_anchors: bool,
     goal: Goal,
     position: Option<usize>,
 }
 
 impl<'r, 't> Search<'r, 't> {
-    fn new(regex: &'r Regex, text: &'t str) -> Self {
+    fn new(regex: &'r Regex, heap: &'t Heap, text: &'t str) -> Self {
         Self {
             regex,
-            text,
+            meter: Meter::new(heap, text),
             exact_anchors: regex.needs_exact_anchors(text),
             goal: Goal::Find,
             position: Some(0),
@@ -148,7 +164,7 @@ impl<'r, 't> Search<'r, 't> {
     #[inline]
     fn next(&mut self, groups: Option<&mut Groups>) -> Result<Option<Range<usize>>, PatternError> {
         let Some(position) = self.position.take() else { return Ok(None) };
-        let found = self.regex.engine(self.goal, self.exact_anchors)?.find(self.text, position, groups)?;
+        let found = self.regex.engine(self.goal, self.exact_anchors)?.find(&self.meter, position, groups)?;
         self.position = match &found {
             // `\G` matches where a search starts, so that must remain the end of this match.
             Some(range) if self.regex.anchors.previous_match => {
@@ -156,7 +172,7 @@ impl<'r, 't> Search<'r, 't> {
                 Some(range.end)
             }
             Some(range) if range.is_empty() => {
-                self.text[range.end..].chars().next().map(|next| range.end + next.len_utf8())
+                self.meter.text[range.end..].chars().next().map(|next| range.end + next.len_utf8())
             }
             Some(range) => Some(range.end),
             None => None,
@@ -178,7 +194,7 @@ impl<'t> Iterator for Split<'_, 't> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let text = self.search.text;
+        let text = self.search.meter.text;
         while self.piece.is_none() {
             if self.start == text.len() {
                 return None;

@@ -3,6 +3,7 @@
 use super::{Groups, Regex, Search};
 use crate::pattern::PatternError;
 use crate::pattern::error::Excerpt;
+use crate::{Heap, TextBuilder};
 
 /// What a replacement found, for the languages that refuse an empty match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,37 +18,40 @@ impl Regex {
     /// template is an error only once something matches.
     pub fn replace_all(
         &self,
+        heap: &Heap,
         text: &str,
         template: &str,
-        output: &mut String,
+        output: &mut TextBuilder,
     ) -> Result<Replaced, PatternError> {
         if find_special(template).is_none() {
-            return self.replace_all_literally(text, template, output);
+            return self.replace_all_literally(heap, text, template, output);
         }
         let mut groups = Groups::new(self.group_count);
-        self.replace_with(text, Some(&mut groups), template, output)
+        self.replace_with(heap, text, Some(&mut groups), template, output)
     }
 
     /// Appends `text` to `output` with `replacement`, as it stands, in place of every match.
     pub fn replace_all_literally(
         &self,
+        heap: &Heap,
         text: &str,
         replacement: &str,
-        output: &mut String,
+        output: &mut TextBuilder,
     ) -> Result<Replaced, PatternError> {
-        self.replace_with(text, None, replacement, output)
+        self.replace_with(heap, text, None, replacement, output)
     }
 
     /// `replacement` is a template if there is room for `groups`.
     #[inline]
     fn replace_with(
         &self,
+        heap: &Heap,
         text: &str,
         mut groups: Option<&mut Groups>,
         replacement: &str,
-        output: &mut String,
+        output: &mut TextBuilder,
     ) -> Result<Replaced, PatternError> {
-        let mut search = Search::new(self, text);
+        let mut search = Search::new(self, heap, text);
         let mut replaced = Replaced::default();
         let mut copied = 0;
         while let Some(found) = search.next(groups.as_deref_mut())? {
@@ -71,7 +75,7 @@ impl Regex {
         mut template: &str,
         groups: &Groups,
         text: &str,
-        output: &mut String,
+        output: &mut TextBuilder,
     ) -> Result<(), String> {
         while let Some(index) = find_special(template) {
             output.push_str(&template[..index]);

@@ -1,13 +1,18 @@
 use super::*;
 use crate::pattern::PatternErrorKind;
+use crate::{Limits, TextBuilder};
+
+fn heap() -> &'static Heap {
+    Box::leak(Box::new(Heap::new(Limits::default())))
+}
 
 fn regex(source: &str) -> Regex {
     Regex::new(source).unwrap()
 }
 
 fn replaced(source: &str, text: &str, template: &str) -> Result<String, PatternError> {
-    let mut output = String::new();
-    regex(source).replace_all(text, template, &mut output).map(|_| output)
+    let mut output = TextBuilder::default();
+    regex(source).replace_all(heap(), text, template, &mut output).map(|_| output.0)
 }
 
 #[test]
@@ -47,10 +52,10 @@ fn syntax_has_javas_meaning() {
 
 #[test]
 fn a_whole_match_tries_every_alternative() {
-    assert!(regex("a|ab").matches_whole("ab").unwrap());
-    assert!(!regex("a$").matches_whole("a\n").unwrap());
-    assert!(regex("a$").is_found_in("a\n").unwrap());
-    assert!(!regex("a").matches_whole("aa").unwrap());
+    assert!(regex("a|ab").matches_whole(heap(), "ab").unwrap());
+    assert!(!regex("a$").matches_whole(heap(), "a\n").unwrap());
+    assert!(regex("a$").is_found_in(heap(), "a\n").unwrap());
+    assert!(!regex("a").matches_whole(heap(), "aa").unwrap());
 }
 
 #[test]
@@ -64,7 +69,11 @@ fn split_drops_only_trailing_empty_pieces() {
         ("(?=[A-Z])", "OneTwo", &["One", "Two"]),
         (" *", "a b", &["a", "", "b"]),
     ] {
-        assert_eq!(regex(source).split(text).collect::<Result<Vec<_>, _>>().unwrap(), pieces, "{source}");
+        assert_eq!(
+            regex(source).split(heap(), text).collect::<Result<Vec<_>, _>>().unwrap(),
+            pieces,
+            "{source}"
+        );
     }
 }
 
@@ -75,17 +84,17 @@ fn templates_name_groups() {
     for template in ["$", "$2", "${other}", "${", "\\"] {
         assert_eq!(replaced("(a)", "a", template).unwrap_err().kind(), PatternErrorKind::BadPattern);
     }
-    let mut output = String::new();
-    let counts = regex("a?").replace_all_literally("ab", "$", &mut output).unwrap();
-    assert_eq!((output.as_str(), counts), ("$$b$", Replaced { matches: 3, empty_matches: 2 }));
+    let mut output = TextBuilder::default();
+    let counts = regex("a?").replace_all_literally(heap(), "ab", "$", &mut output).unwrap();
+    assert_eq!((&*output, counts), ("$$b$", Replaced { matches: 3, empty_matches: 2 }));
 }
 
 #[test]
 fn named_captures_are_sorted() {
     let regex = regex(r"(?<unit>[a-z]+)(?<sign>-)?(?<count>\d)");
-    let groups: Vec<_> = regex.named_captures("= kg7").unwrap().unwrap().collect();
+    let groups: Vec<_> = regex.named_captures(heap(), "= kg7").unwrap().unwrap().collect();
     assert_eq!(groups, [("count", Some("7")), ("sign", None), ("unit", Some("kg"))]);
-    assert!(regex.named_captures("=").unwrap().is_none());
+    assert!(regex.named_captures(heap(), "=").unwrap().is_none());
 }
 
 #[test]
@@ -93,7 +102,7 @@ fn the_cheapest_engine_is_chosen() {
     assert!(matches!(regex(r"\|\Q.*\E").engine, Engine::Literal(_)));
     assert!(matches!(regex(r"(?m)^(a+)+$").engine, Engine::Automaton(_)));
     let literal = Regex::with_flags(r"\E.", Flags::new("LITERAL").unwrap()).unwrap();
-    assert_eq!(literal.find_all(r"\Ex\E.").collect::<Vec<_>>(), [Ok(r"\E.")]);
+    assert_eq!(literal.find_all(heap(), r"\Ex\E.").collect::<Vec<_>>(), [Ok(r"\E.")]);
 }
 
 #[test]
@@ -108,6 +117,6 @@ fn bad_and_runaway_patterns_are_refused() {
         Regex::new("ab)").unwrap_err().message(),
         "invalid regex `ab)`: `)` closes no group (at character 3)"
     );
-    let error = regex(r"(a|aa)+\1b").is_found_in(&"a".repeat(80)).unwrap_err();
+    let error = regex(r"(a|aa)+\1b").is_found_in(heap(), &"a".repeat(80)).unwrap_err();
     assert_eq!(error.kind(), PatternErrorKind::StepLimit);
 }

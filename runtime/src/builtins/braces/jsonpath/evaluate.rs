@@ -126,7 +126,7 @@ impl<'a> Evaluator<'a> {
             Test::Matches(operand, regex) => {
                 let value = self.operand(operand, current)?;
                 let text = self.heap.str(value).or(value.spelling().filter(|_| value.is(Kinds::SCALAR)));
-                Ok(text.map_or(Ok(false), |text| regex.matches_whole(text))?)
+                Ok(text.map_or(Ok(false), |text| regex.matches_whole(self.heap, text))?)
             }
             Test::Relation(left, relation, right) => {
                 self.related(self.operand(left, current)?, *relation, self.operand(right, current)?)

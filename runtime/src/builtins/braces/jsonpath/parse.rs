@@ -172,9 +172,9 @@ impl<'a> Parser<'a> {
             return Ok(None);
         };
         self.rest = &self.rest[1..];
-        let mut text = String::new();
+        let mut text = crate::TextBuilder::default();
         unescape_json(self.delimited(quote)?, &mut text)?;
-        Ok(Some(text))
+        Ok(Some(text.0))
     }
 
     /// Reads what follows a `(`.
