@@ -1,4 +1,4 @@
-//! How the suite drives a contestant that stays running. `Contestant.java` and `simdjson.cpp` do the same.
+//! How the suite drives a contestant that stays running. `Protocol.java` and `simdjson.cpp` do the same.
 //!
 //! The first two arguments name an input and an output file. The input is read into memory and cut into
 //! records, each ending at a newline that comes before `{`, so that a record may be pretty-printed. One

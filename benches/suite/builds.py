@@ -13,6 +13,7 @@ from pathlib import Path
 from .settings import BENCHES, CACHE, CHECKOUT, Unavailable, cached
 
 SOURCES = BENCHES / "contestants"
+JAVA_BINDING = CHECKOUT / "bindings/java/src/main/java"
 QJ_VERSION = "0.3.0"
 SIMDJSON_VERSION = "4.6.11"
 DUCKDB_VERSION = "2.0.1"
@@ -128,9 +129,11 @@ def java(project: str = "java", main: str = "Contestant") -> list[str | Path]:
         build(
             tool("mvn"), "-B", "-q", "-f", pom, "dependency:copy-dependencies", f"-DoutputDirectory={folder}"
         )
-        build(jdk("javac"), "--release", "17", "-Xlint:all", "-cp", folder / "*", "-d", folder, source)
+        paths: list[str | Path] = ["-cp", folder / "*", "-sourcepath", f"{source.parent}:{JAVA_BINDING}"]
+        build(jdk("javac"), "--release", "17", *paths, "-d", folder, source)
 
-    folder = cached(project, [pom, source], make)
+    sources = sorted([*source.parent.glob("*.java"), *JAVA_BINDING.rglob("*.java")])
+    folder = cached(project, [pom, main, *sources], make)
     versions.add(first_line(jdk("java"), "--version"))
     for library in ("jolt-core", "jslt", "jackson-databind", "vertx-core"):
         versions.update(" ".join(jar.stem.rsplit("-", 1)) for jar in folder.glob(f"{library}-*.jar"))

@@ -4,7 +4,7 @@ import os
 import platform
 from collections.abc import Iterable, Iterator, Sequence
 
-from . import builds, chart
+from . import builds, chart, java
 from .race import Result
 from .settings import CHECKOUT, THREADS
 from .targets import Results, Verdict, ours, speedup
@@ -107,6 +107,20 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
             for other in list(race)[1:]
         ),
         text_columns=2,
+    )
+    ways = [java.BUFFERS, java.ARRAYS, java.BATCH, java.ADAPTER, java.FROM_RUST]
+    yield table(
+        "From Java: times the rate of JOLT with Jackson",
+        ["Workload", "JOLT MB/s", *ways, "Spread"],
+        (
+            [
+                name,
+                figure(jolt := race[java.JOLT_WITH_JACKSON].rate),
+                *(figure(race[way].rate / jolt, "x") for way in ways),
+                spread(*race.values()),
+            ]
+            for name, race in races(Kind.JAVA)
+        ),
     )
     yield table(
         "Over HTTP on loopback: requests a second, and MB/s of a stream",

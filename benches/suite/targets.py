@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from .java import ARRAYS, BUFFERS, EXTREMES, JOLT_WITH_JACKSON
 from .race import Result
 from .servers import ECHO, RUN, SERVE, VERTX
 from .workloads import (
@@ -89,6 +90,13 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
     def share(part: str, whole: str) -> Callable[[dict[str, Result]], float]:
         return lambda race: 100 * race[part].rate / race[whole].rate
 
+    def from_java(way: str, names: Sequence[str], which: str) -> Verdict:
+        def ratio(race: dict[str, Result]) -> float:
+            return race[way].rate / race[JOLT_WITH_JACKSON].rate
+
+        subject = f"{JOLT}, from Java on `{way}`: geometric mean of {which}"
+        return verdict(subject, [f"java {name}" for name in names], ratio, statistics.geometric_mean, 8)
+
     def growth(race: dict[str, Result]) -> float:
         return race["10n"].seconds / race["n"].seconds
 
@@ -122,6 +130,10 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
     yield verdict(subject, values, lambda race: speedup(race, JMESPATH_ON_VALUE), min, 3)
     for way in (FROM_C, AHEAD_OF_TIME):
         yield verdict(f"{way}: lowest share of the rate from Rust", calls, share(way, "run"), min, 90, "%")
+
+    for way in (BUFFERS, ARRAYS):
+        yield from_java(way, SHARED_JOLT, f"{len(SHARED_JOLT)} workloads")
+    yield from_java(ARRAYS, EXTREMES, "tiny and huge records")
 
     yield against(VERTX, "server requests", 2)
     yield verdict("Server: share of the echo's rate", ["server requests"], share(SERVE, ECHO), min, 85, "%")

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
-from . import builds, data, records, servers
+from . import builds, data, java, records, servers
 from .builds import Remold
 from .race import Command, Resident, Result, check_residents, peak_memory, race_processes, race_residents
 from .settings import BENCHES, THREADS, Scale
@@ -89,6 +89,7 @@ class Kind(Enum):
     SCANNER = auto()
     FUSION = auto()
     EMBEDDING = auto()
+    JAVA = auto()
     GROWTH = auto()
     COMPILE = auto()
     MEMORY = auto()
@@ -127,6 +128,8 @@ class Suite:
         for name in EMBEDDED:
             yield Workload(Kind.EMBEDDING, f"embedding call {name}", partial(self.calls, name))
             yield Workload(Kind.EMBEDDING, f"embedding value {name}", partial(self.values, name))
+        for name in SHARED_JOLT + java.EXTREMES:
+            yield Workload(Kind.JAVA, f"java {name}", partial(self.from_java, name))
         for make, count in GROWTH:
             count = round(count * self.scale.size)
             yield Workload(
@@ -234,6 +237,11 @@ class Suite:
         spec, input = spec_file(name), self.input(name)
         theirs = Resident(JMESPATH_ON_VALUE, [builds.rust()], input, ["jmespath-value", spec])
         return race_residents([self.ours("run_value", input, spec, mode="value"), theirs], self.scale)
+
+    def from_java(self, name: str) -> list[Result]:
+        spec = spec_file(name)
+        from_rust = self.ours(java.FROM_RUST, self.input(name), spec)
+        return java.race(self.remold.folder, from_rust, spec, self.scale)
 
     def growth(self, make: Callable[[int], object], count: int) -> list[Result]:
         spec = SPECS / f"growth/{make.__name__}.jolt.json"

@@ -10,54 +10,34 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.schibsted.spt.data.jslt.Expression;
 import com.schibsted.spt.data.jslt.Parser;
-import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
-/** Java JOLT and JSLT, driven as protocol.rs describes: {@code INPUT OUTPUT jolt|jslt SPEC}. */
-public final class Contestant {
-  private static final ObjectMapper MAPPER =
+/** Java JOLT and JSLT, between Jackson's reader and writer: {@code INPUT OUTPUT jolt|jslt SPEC}. */
+public final class Contestant extends Protocol {
+  static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
           .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
           .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
           .build();
 
-  private final byte[] text;
-  private final int[] recordEnds;
   private final ObjectReader reader;
   private final UnaryOperator<Object> transform;
   private final ObjectWriter writer = MAPPER.writer().withRootValueSeparator("\n");
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
-  private Contestant(byte[] text, String language, String spec) throws IOException {
-    this.text = text;
-    recordEnds =
-        IntStream.range(0, text.length)
-            .filter(at -> text[at] == '\n' && (at + 1 == text.length || text[at + 1] == '{'))
-            .toArray();
-    switch (language) {
-      case "jolt" -> {
-        Chainr chain = Chainr.fromSpec(MAPPER.readValue(spec, Object.class));
-        reader = MAPPER.readerFor(Object.class);
-        transform = chain::transform;
-      }
-      case "jslt" -> {
-        Expression expression = Parser.compileString(spec);
-        reader = MAPPER.readerFor(JsonNode.class);
-        transform = record -> expression.apply((JsonNode) record);
-      }
-      default -> throw new IllegalArgumentException("there is no language named " + language);
-    }
+  Contestant(String input, Class<?> tree, UnaryOperator<Object> transform) throws IOException {
+    super(input);
+    reader = MAPPER.readerFor(tree);
+    this.transform = transform;
   }
 
-  private void pass() throws IOException {
+  @Override
+  void pass() throws IOException {
     out.reset();
     try (JsonGenerator generator = writer.createGenerator(out)) {
       int start = 0;
@@ -74,25 +54,25 @@ public final class Contestant {
     writer.writeValue(generator, transform.apply(reader.readValue(text, start, end - start)));
   }
 
-  public static void main(String[] arguments) throws IOException {
-    byte[] text = Files.readAllBytes(Path.of(arguments[0]));
-    var contestant = new Contestant(text, arguments[2], Files.readString(Path.of(arguments[3])));
-    contestant.pass();
-    Files.write(Path.of(arguments[1]), contestant.out.toByteArray());
-    System.out.println("ready");
+  @Override
+  byte[] output() {
+    return out.toByteArray();
+  }
 
-    var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    for (String request; (request = requests.readLine()) != null; ) {
-      double wanted = Double.parseDouble(request);
-      long began = System.nanoTime();
-      int passes = 0;
-      double elapsed;
-      do {
-        contestant.pass();
-        passes++;
-        elapsed = (System.nanoTime() - began) / 1e9;
-      } while (elapsed < wanted);
-      System.out.println(elapsed / passes);
+  /** Serves until standard input ends. */
+  public static void main(String[] arguments) throws IOException {
+    String spec = Files.readString(Path.of(arguments[3]));
+    switch (arguments[2]) {
+      case "jolt" -> {
+        Chainr chain = Chainr.fromSpec(MAPPER.readValue(spec, Object.class));
+        new Contestant(arguments[0], Object.class, chain::transform).serve(arguments[1]);
+      }
+      case "jslt" -> {
+        Expression expression = Parser.compileString(spec);
+        new Contestant(arguments[0], JsonNode.class, record -> expression.apply((JsonNode) record))
+            .serve(arguments[1]);
+      }
+      default -> throw new IllegalArgumentException("there is no language named " + arguments[2]);
     }
   }
 }

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Lists the libraries that Contestant.java needs; the suite compiles it with javac. -->
+<!-- Lists the libraries that the contestants in this folder need; the suite compiles them with javac. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>remold</groupId>

@@ -57,6 +57,7 @@ public final class Server extends AbstractVerticle {
     }
   }
 
+  /** Serves until it is killed. */
   public static void main(String[] arguments) throws IOException {
     System.setProperty("io.netty.leakDetection.level", "disabled");
     System.setProperty("vertx.disableHttpHeadersValidation", "true");

@@ -19,8 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Runs JOLT 0.1.8 beside the adapter. Equal maps have equal types of numbers too. */
 class ChainrTest {
   /** What marks a case that uses something that JOLT 0.1.8 lacks. */
-  private static final List<String> ADDITIONS =
-      List.of("a#b|", "=multiply", "=uuid", "HALF_EVEN");
+  private static final List<String> ADDITIONS = List.of("a#b|", "=multiply", "=uuid", "HALF_EVEN");
 
   static List<Cases.Jolt> cases() throws IOException {
     List<Cases.Jolt> cases = new ArrayList<>();

@@ -45,7 +45,7 @@ class LeaksTest {
 
   @Test
   void transformsThatAreNeverClosedAreCollected() throws Exception {
-    long before = codePages();
+    final long before = codePages();
     Transform[] kept = new Transform[200];
     for (int index = 0; index < kept.length; index++) {
       kept[index] = Transform.compile(Language.JMESPATH, "a");
