@@ -57,6 +57,7 @@ fn limits(request: &Value) -> Limits {
     let mut limits = Limits::default();
     limits.record_bytes = bytes("maxRecordBytes", limits.record_bytes);
     limits.memory_bytes = bytes("maxMemoryBytes", limits.memory_bytes);
+    limits.spec_bytes = bytes("maxSpecBytes", limits.spec_bytes);
     limits.steps = request["maxSteps"].as_u64().unwrap_or(limits.steps);
     limits
 }

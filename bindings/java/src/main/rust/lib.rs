@@ -92,7 +92,8 @@ pub fn input<'a>(env: EnvUnowned<'a>, _: JClass<'a>, worker: jlong, capacity: ji
     // SAFETY: the thread holds the worker, and stops using the view before it asks for another or frees the worker.
     guarded(env, |env| unsafe {
         let capacity = capacity as usize;
-        env.new_direct_byte_buffer(borrow(worker).renew_input(capacity), capacity)
+        let start = borrow(worker).renew_input(capacity);
+        start.map_or(Ok(JByteBuffer::default()), |start| env.new_direct_byte_buffer(start, capacity))
     })
 }
 

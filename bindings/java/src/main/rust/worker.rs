@@ -18,11 +18,14 @@ const FAILED: Status = 1 << 33;
 /// The longest array that every JVM can make.
 pub const MOST_BYTES: usize = i32::MAX as usize - 8;
 
+const CACHE_LINE_BYTES: usize = 64;
+
 pub struct Worker {
     runner: Runner,
     context: Option<Context>,
-    /// [`PADDING`] longer than Java's view, so that the runner need not copy a record.
+    /// Java's view begins at `start`, on a cache line. [`PADDING`] follows it, so the runner need not copy a record.
     input: Vec<u8>,
+    start: usize,
     output: Vec<u8>,
     /// The address and capacity of the output when Java last viewed it.
     viewed: (usize, usize),
@@ -33,12 +36,17 @@ pub struct Worker {
 impl Worker {
     pub fn new(transform: &Transform) -> Self {
         let (context, input, output, viewed, failures) = Default::default();
-        Self { runner: transform.runner(), context, input, output, viewed, failures }
+        Self { runner: transform.runner(), context, input, start: 0, output, viewed, failures }
     }
 
-    pub fn renew_input(&mut self, capacity: usize) -> *mut u8 {
-        self.input = vec![0; capacity + PADDING];
-        self.input.as_mut_ptr()
+    /// None if the system refuses the memory.
+    pub fn renew_input(&mut self, capacity: usize) -> Option<*mut u8> {
+        (self.input, self.start) = Default::default();
+        let bytes = CACHE_LINE_BYTES + capacity + PADDING;
+        self.input.try_reserve_exact(bytes).ok()?;
+        self.input.resize(bytes, 0);
+        self.start = self.input.as_ptr().addr().wrapping_neg() % CACHE_LINE_BYTES;
+        Some(self.input.as_mut_ptr().wrapping_add(self.start))
     }
 
     pub fn view_output(&mut self) -> (*mut u8, usize) {
@@ -53,7 +61,8 @@ impl Worker {
     /// Reads the context from the input. An empty one is none.
     pub fn set_context(&mut self, length: usize) -> Status {
         self.attempt(0, |this| {
-            let context = (length > 0).then(|| Context::from_json(&this.input[..length])).transpose();
+            let json = &this.input[this.start..][..length];
+            let context = (length > 0).then(|| Context::from_json(json)).transpose();
             this.context = context.map_err(|error| report::malformed_context(&error))?;
             this.runner.set_context(this.context.clone());
             Ok(())
@@ -62,8 +71,8 @@ impl Worker {
 
     #[inline]
     pub fn run(&mut self, length: usize) -> Status {
-        self.attempt(0, |Self { runner, input, output, .. }| {
-            let result = runner.load(input, 0..length).and_then(|mut record| record.run(output));
+        self.attempt(0, |Self { runner, input, start, output, .. }| {
+            let result = runner.load(&input[*start..], 0..length).and_then(|mut record| record.run(output));
             output.pop();
             result.map_err(|error| report::failed(&error))
         })
@@ -71,8 +80,8 @@ impl Worker {
 
     /// Runs part of a batch, and appends to the first `kept` bytes of the output.
     pub fn run_lines(&mut self, length: usize, kept: usize) -> Status {
-        self.attempt(kept, |Self { runner, input, output, failures, .. }| {
-            let failed = runner.run_batch(&input[..length], output);
+        self.attempt(kept, |Self { runner, input, start, output, failures, .. }| {
+            let failed = runner.run_batch(&input[*start..][..length], output);
             failures.extend(failed.iter().map(|(line, error)| (*line, report::failed(error))));
             Ok(())
         })

@@ -43,49 +43,65 @@ final class JsonReader {
     return new JsonReader().readDocuments(json, json.length).get(0);
   }
 
-  /** Reads documents that newlines separate. If the last is a number, a byte must follow it. */
+  /** A container that is being filled: one of the two is null. */
+  private record Level(Level outer, Map<String, Object> members, List<Object> elements) {}
+
+  /**
+   * Reads documents that newlines separate. If the last is a number, a byte must follow it. It does
+   * not recurse, since a thread's stack may be small.
+   */
   List<Object> readDocuments(byte[] json, int length) {
     text = json;
     List<Object> documents = new ArrayList<>(1);
-    for (at = 0; at < length; at++) {
-      documents.add(readValue());
+    Level level = new Level(null, null, documents);
+    for (at = 0; at < length; ) {
+      byte next = json[at];
+      if (next == '}' || next == ']') {
+        level = level.outer;
+        at++;
+      } else {
+        at += next == ',' || next == '\n' ? 1 : 0;
+        level = readEntry(level);
+      }
     }
     return documents;
   }
 
-  private Object readValue() {
-    return switch (text[at]) {
-      case '"' -> readString();
-      case '{' -> readObject();
-      case '[' -> readArray();
-      case 't' -> skip("true", Boolean.TRUE);
-      case 'f' -> skip("false", Boolean.FALSE);
-      case 'n' -> skip("null", null);
-      default -> readNumber();
-    };
-  }
-
-  private Object skip(String literal, Object value) {
-    at += literal.length();
-    return value;
-  }
-
-  private Map<String, Object> readObject() {
-    Map<String, Object> members = new LinkedHashMap<>();
-    for (at += text[at + 1] == '}' ? 1 : 0; text[at++] != '}'; ) {
-      String key = readKey();
+  /** Adds a scalar or an empty container, and gives the level to go on with. */
+  private Level readEntry(Level level) {
+    String key = null;
+    if (level.members != null) {
+      key = readKey();
       at++;
-      members.put(key, readValue());
     }
-    return members;
+    Level next = level;
+    Object value =
+        switch (text[at]) {
+          case '"' -> readString();
+          case '{' -> {
+            next = new Level(level, new LinkedHashMap<>(), null);
+            yield skip("{", next.members);
+          }
+          case '[' -> {
+            next = new Level(level, null, new ArrayList<>());
+            yield skip("[", next.elements);
+          }
+          case 't' -> skip("true", Boolean.TRUE);
+          case 'f' -> skip("false", Boolean.FALSE);
+          case 'n' -> skip("null", null);
+          default -> readNumber();
+        };
+    if (key == null) {
+      level.elements.add(value);
+    } else {
+      level.members.put(key, value);
+    }
+    return next;
   }
 
-  private List<Object> readArray() {
-    List<Object> elements = new ArrayList<>();
-    for (at += text[at + 1] == ']' ? 1 : 0; text[at++] != ']'; ) {
-      elements.add(readValue());
-    }
-    return elements;
+  private Object skip(String spelling, Object value) {
+    at += spelling.length();
+    return value;
   }
 
   private String readKey() {

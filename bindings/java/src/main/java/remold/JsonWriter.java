@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.Map;
 import remold.RemoldException.Kind;
 
@@ -36,7 +37,7 @@ final class JsonWriter {
 
   static byte[] toBytes(Object value) {
     var writer = new JsonWriter();
-    writer.writeValue(value, Demand.WHOLE, 0);
+    writer.writeValue(value, Demand.WHOLE);
     return writer.toByteArray();
   }
 
@@ -108,74 +109,127 @@ final class JsonWriter {
     }
   }
 
-  /** Writes the demanded parts of a value that lies {@code level} deep. */
-  void writeValue(Object value, Demand demand, int level) {
+  /** A container whose entries are being written. */
+  private static final class Level {
+    final Level outer;
+    final int depth;
+    final Demand demand;
+
+    /** Null for an array. */
+    final Map<?, ?> map;
+
+    /** Null where members are looked up by name. */
+    final Iterator<?> entries;
+
+    int lookedUp;
+
+    Level(Level outer, Demand demand, Map<?, ?> map, Iterator<?> entries) {
+      this.outer = outer;
+      this.demand = demand;
+      this.map = map;
+      this.entries = entries;
+      depth = outer == null ? 1 : outer.depth + 1;
+      if (depth > MOST_LEVELS) {
+        throw new RemoldException(
+            Kind.LIMIT, "the value holds itself, or nests deeper than the limit of " + MOST_LEVELS);
+      }
+    }
+  }
+
+  /**
+   * Writes the demanded parts of a value. It does not recurse, since a thread's stack may be small:
+   * each step writes until it enters or leaves a container, and gives the level to go on with.
+   */
+  void writeValue(Object value, Demand demand) {
+    for (Level level = begin(value, demand, null); level != null; ) {
+      if (level.map == null) {
+        level = writeElements(level);
+      } else {
+        level = level.entries == null ? writeNamedMembers(level) : writeAllMembers(level);
+      }
+    }
+    length--;
+  }
+
+  /** Writes a scalar and a comma, or else opens a container. */
+  private Level begin(Object value, Demand demand, Level level) {
     if (value instanceof String string) {
       writeString(string);
     } else if (value instanceof Number number) {
       writeNumber(number);
     } else if (value == null || value instanceof Boolean) {
       writeAscii(String.valueOf(value));
-    } else if (level == MOST_LEVELS) {
-      throw new RemoldException(
-          Kind.LIMIT, "the value holds itself, or nests deeper than the limit of " + MOST_LEVELS);
-    } else if (value instanceof ArrayList<?> list) {
-      // Testing for a class is much quicker than failing a test for an interface.
-      writeArray(list, demand.element, level + 1);
-    } else if (value instanceof Map<?, ?> map) {
-      writeObject(map, demand, level + 1);
-    } else if (value instanceof Collection<?> collection) {
-      writeArray(collection, demand.element, level + 1);
     } else {
-      throw notJson("a " + value.getClass().getTypeName());
+      return open(value, demand, level);
     }
-  }
-
-  private void writeArray(Collection<?> elements, Demand each, int level) {
-    write('[');
-    if (each != null) {
-      for (Object element : elements) {
-        writeValue(element, each, level);
-        write(',');
-      }
-    }
-    close(']');
-  }
-
-  private void writeObject(Map<?, ?> map, Demand demand, int level) {
-    write('{');
-    if (demand.otherMember == null) {
-      for (Demand.Member member : demand.members) {
-        Object value = map.get(member.name());
-        if (value != null || map.containsKey(member.name())) {
-          reserve(member.quoted().length);
-          System.arraycopy(member.quoted(), 0, bytes, length, member.quoted().length);
-          length += member.quoted().length;
-          writeMemberValue(value, member.demand(), level);
-        }
-      }
-    } else {
-      for (Map.Entry<?, ?> entry : map.entrySet()) {
-        if (!(entry.getKey() instanceof String key)) {
-          throw notJson("a key that is not a string");
-        }
-        writeString(key);
-        Demand wanted = demand.named.getOrDefault(key, demand.otherMember);
-        writeMemberValue(entry.getValue(), wanted, level);
-      }
-    }
-    close('}');
-  }
-
-  private void writeMemberValue(Object value, Demand demand, int level) {
-    write(':');
-    writeValue(value, demand, level);
     write(',');
+    return level;
   }
 
-  private void close(char bracket) {
+  private Level open(Object container, Demand demand, Level outer) {
+    // Testing for a class is much quicker than failing a test for an interface.
+    if (!(container instanceof ArrayList) && container instanceof Map<?, ?> map) {
+      write('{');
+      boolean isWalked = demand.otherMember != null;
+      return new Level(outer, demand, map, isWalked ? map.entrySet().iterator() : null);
+    }
+    if (container instanceof Collection<?> elements) {
+      write('[');
+      return new Level(outer, demand, null, elements.iterator());
+    }
+    throw notJson("a " + container.getClass().getTypeName());
+  }
+
+  private Level writeElements(Level level) {
+    while (level.demand.element != null && level.entries.hasNext()) {
+      Level next = begin(level.entries.next(), level.demand.element, level);
+      if (next != level) {
+        return next;
+      }
+    }
+    return close(level, ']');
+  }
+
+  private Level writeNamedMembers(Level level) {
+    while (level.lookedUp < level.demand.members.length) {
+      Demand.Member member = level.demand.members[level.lookedUp++];
+      Object value = level.map.get(member.name());
+      if (value != null || level.map.containsKey(member.name())) {
+        reserve(member.quoted().length);
+        System.arraycopy(member.quoted(), 0, bytes, length, member.quoted().length);
+        length += member.quoted().length;
+        write(':');
+        Level next = begin(value, member.demand(), level);
+        if (next != level) {
+          return next;
+        }
+      }
+    }
+    return close(level, '}');
+  }
+
+  private Level writeAllMembers(Level level) {
+    while (level.entries.hasNext()) {
+      var entry = (Map.Entry<?, ?>) level.entries.next();
+      if (!(entry.getKey() instanceof String key)) {
+        throw notJson("a key that is not a string");
+      }
+      writeString(key);
+      write(':');
+      Demand demand = level.demand.named.getOrDefault(key, level.demand.otherMember);
+      Level next = begin(entry.getValue(), demand, level);
+      if (next != level) {
+        return next;
+      }
+    }
+    return close(level, '}');
+  }
+
+  private Level close(Level level, char bracket) {
     length -= bytes[length - 1] == ',' ? 1 : 0;
     write(bracket);
+    write(',');
+    return level.outer;
   }
 
   private void writeString(String string) {

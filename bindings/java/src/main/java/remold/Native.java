@@ -56,7 +56,7 @@ final class Native {
 
   static native void freeWorker(long worker);
 
-  /** Replaces the input buffer. */
+  /** Replaces the input buffer. Gives null if there is no memory for it. */
   static native ByteBuffer input(long worker, int capacity);
 
   static native ByteBuffer output(long worker);

@@ -61,7 +61,9 @@ final class Pool {
 
   private synchronized Demand findDemand() {
     requireOpen();
-    demand = Demand.of(JsonReader.parse(Native.demand(handle)));
+    if (demand == null) {
+      demand = Demand.of(JsonReader.parse(Native.demand(handle)));
+    }
     return demand;
   }
 

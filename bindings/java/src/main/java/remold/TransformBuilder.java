@@ -34,6 +34,11 @@ public final class TransformBuilder {
     return limit("maxSteps", steps);
   }
 
+  /** Bounds the size of one spec: 16 MiB by default. */
+  public TransformBuilder maxSpecBytes(long bytes) {
+    return limit("maxSpecBytes", bytes);
+  }
+
   /** Sets the one directory that {@code FILEEXISTS} and {@code FILESIZE} can see. */
   public TransformBuilder filesDirectory(Path directory) {
     request.put("filesDirectory", directory.toString());

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import remold.RemoldException.Kind;
 
 /**
  * What one call needs: a native runner, views of its buffers, and scratch space.
@@ -130,7 +131,7 @@ final class Worker {
   }
 
   List<Object> apply(Object record, Demand demand) {
-    writer.clear().writeValue(record, demand, 0);
+    writer.clear().writeValue(record, demand);
     int length = runWritten();
     return reader.readDocuments(writer.bytes(), length);
   }
@@ -172,7 +173,11 @@ final class Worker {
     if (length > input.capacity()) {
       // The old view dies in the call, even if that throws.
       input = EMPTY;
-      input = Native.input(handle, Math.max(length, length + length / 2));
+      ByteBuffer larger = Native.input(handle, Math.max(length, length + length / 2));
+      if (larger == null) {
+        throw new RemoldException(Kind.LIMIT, "the system refuses memory for the record");
+      }
+      input = larger;
     }
     return input;
   }

@@ -84,6 +84,7 @@ class TransformTest {
       assertFails(Kind.LIMIT, () -> builder.compile().run(record));
       assertEquals("[[1,1]]", builder.compile().run("[1]"));
     }
+    assertFails(Kind.SPEC, () -> Transform.builder(spec).maxSpecBytes(5).compile());
     assertThrows(IllegalArgumentException.class, () -> Transform.builder(spec).maxSteps(-1));
   }
 
