@@ -6,8 +6,9 @@ use std::mem::offset_of;
 use std::slice;
 
 use crate::builtins::{Builtin, enter};
+pub use crate::object::SMALL;
 use crate::scan::Token;
-use crate::{Constant, Document, Heap, State, Status, Value};
+use crate::{Constant, Document, Heap, State, Status, Tag, Value};
 
 pub type Entry = unsafe extern "C" fn(*mut State, table: *const u64) -> Status;
 
@@ -48,6 +49,12 @@ pub enum Import {
     Pick,
     /// `(spelled number) -> value`: an integer, or a float that may be infinite.
     Number,
+    /// `(spelled string) -> value`: a plain string.
+    Decode,
+    /// `(string) -> value`: a key.
+    Key,
+    /// `(spelled object) -> value`: a built one.
+    Expand,
     /// `(texts, value) -> value`, which may be failed. `texts` is an array of the text before the value and the
     /// text after it, or of one text to print alone.
     Print,
@@ -62,6 +69,9 @@ impl Import {
             Self::Allocate => allocate as *const (),
             Self::Pick => pick as *const (),
             Self::Number => number as *const (),
+            Self::Decode => decode as *const (),
+            Self::Key => key as *const (),
+            Self::Expand => expand as *const (),
             Self::Print => print as *const (),
             Self::Route => route as *const (),
         }
@@ -125,6 +135,25 @@ unsafe extern "C" fn pick<'a>(heap: &'a Heap, object: Value<'a>, names: Value<'a
 
 extern "C" fn number<'a>(_: &'a Heap, value: Value<'a>) -> Value<'a> {
     value.number().map_or(value, Value::unchecked_number)
+}
+
+extern "C" fn decode<'a>(heap: &'a Heap, string: Value<'a>) -> Value<'a> {
+    or_empty(heap, Tag::String, || heap.decoded(string))
+}
+
+extern "C" fn key<'a>(heap: &'a Heap, string: Value<'a>) -> Value<'a> {
+    or_empty(heap, Tag::Key, || heap.key(string).unwrap_or(string))
+}
+
+extern "C" fn expand<'a>(heap: &'a Heap, object: Value<'a>) -> Value<'a> {
+    or_empty(heap, Tag::Object, || heap.expanded(object))
+}
+
+/// Without memory the code goes on with an empty value, and the record fails at the next check of its fuel.
+#[inline(always)]
+fn or_empty<'a>(heap: &'a Heap, tag: Tag, make: impl FnOnce() -> Value<'a>) -> Value<'a> {
+    // SAFETY: the value is empty, and the arena is padded and aligned.
+    heap.catching(make).unwrap_or_else(|_| unsafe { Value::pointing(tag, heap.arena.cursor.get(), 0, 0) })
 }
 
 extern "C" fn print<'a>(state: &'a mut State, texts: Value<'a>, value: Value<'a>) -> Value<'a> {

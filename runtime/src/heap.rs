@@ -29,7 +29,7 @@ pub struct Heap {
     pub(crate) walkable_object: u64,
     pub(crate) tag_by_first_byte: [Tag; 256],
     pub(crate) limits: Limits,
-    /// Large containers of the record that have been expanded, by token.
+    /// Large spelled containers that have been expanded, and long strings that have been decoded, by address.
     pub(crate) expansions: RefCell<HashMap<usize, Value<'static>>>,
     /// The documents that a program has handed over as values, with their outputs.
     pub(crate) delivered: RefCell<Vec<(Value<'static>, Option<u32>)>>,

@@ -70,6 +70,7 @@ impl<'a> Entry<'a> {
 }
 
 /// Follows the chain of tokens from an opening bracket, through its commas, to its closer.
+#[derive(Clone)]
 pub(crate) struct Entries<'a> {
     text: *const u8,
     tokens: *const Token,
@@ -128,10 +129,19 @@ impl Heap {
         entries.next().is_none()
     }
 
+    /// What a spelled value was turned into, if that took long.
     #[inline]
-    fn remembered<'a>(&'a self, container: Value<'a>) -> Option<Value<'a>> {
+    pub(crate) fn remembered<'a>(&'a self, spelled: Value<'a>) -> Option<Value<'a>> {
         let expansions = self.expansions.borrow();
-        if expansions.is_empty() { None } else { expansions.get(&container.place()).copied() }
+        if expansions.is_empty() { None } else { expansions.get(&spelled.pointer::<u8>().addr()).copied() }
+    }
+
+    #[inline(never)]
+    pub(crate) fn remember<'a>(&'a self, spelled: Value<'a>, built: Value<'a>) {
+        // SAFETY: the map is cleared together with the arena.
+        let built = unsafe { std::mem::transmute::<Value<'a>, Value<'static>>(built) };
+        crate::memory::granted(self.expansions.borrow_mut().try_reserve(1));
+        self.expansions.borrow_mut().insert(spelled.pointer::<u8>().addr(), built);
     }
 
     /// A spelled container as a built one; any other value as it is.
@@ -140,63 +150,86 @@ impl Heap {
         if value.is(Kinds::SPELLED & Kinds::CONTAINER) { self.expand_sealed(value) } else { value }
     }
 
+    #[inline]
     fn expand_sealed<'a>(&'a self, container: Value<'a>) -> Value<'a> {
         if let Some(known) = self.remembered(container) {
             return known;
         }
         let built = self.expand(container, 0).finished();
         if built.length() > SMALL {
-            // SAFETY: the map is cleared together with the arena.
-            let kept = unsafe { std::mem::transmute::<Value<'a>, Value<'static>>(built) };
-            crate::memory::granted(self.expansions.borrow_mut().try_reserve(1));
-            self.expansions.borrow_mut().insert(container.place(), kept);
+            self.remember(container, built);
         }
         built
     }
 
     /// A new draft with the entries of a spelled container and, if it is a small object, room for `spare` more.
+    #[inline]
     pub(crate) fn expand<'a>(&'a self, container: Value<'a>, spare: usize) -> Value<'a> {
-        let mut entries = self.entries(container);
         if container.is(Kinds::ARRAY) {
-            // An array has at most half as many elements as bytes, so a short one needs no counting.
-            let bound = container.length() / 2;
-            let count = if bound <= 2 * SMALL { bound } else { self.entries(container).count() };
-            let mut array = ArrayBuilder::with_capacity(self, count + spare);
-            entries.for_each(|entry| array.push(entry.value(0)));
-            return array.shrunk(spare);
+            self.expand_array(container, spare)
+        } else {
+            self.expand_object(container, spare)
         }
-        let is_plain = container.tag() as u64 == self.walkable_object;
+    }
+
+    #[inline(never)]
+    fn expand_array<'a>(&'a self, container: Value<'a>, spare: usize) -> Value<'a> {
+        // An array has at most half as many elements as bytes, so a short one needs no counting.
+        let bound = container.length() / 2;
+        let count = if bound <= 16 * SMALL { bound } else { self.entries(container).count() };
+        let mut array = ArrayBuilder::with_capacity(self, count + spare);
+        self.entries(container).for_each(|entry| array.push(entry.value(0)));
+        array.shrunk(spare)
+    }
+
+    #[inline(never)]
+    fn expand_object<'a>(&'a self, container: Value<'a>, spare: usize) -> Value<'a> {
+        let (mut entries, is_plain) =
+            (self.entries(container), container.tag() as u64 == self.walkable_object);
         let (start, mut length, mut seen) = (self.allocate::<Member>(SMALL), 0, 0u64);
         // SAFETY: at most `SMALL` members are written, into the latest allocation, and a key whose bit is not yet in
         // `seen` is new.
         unsafe {
             while is_plain
                 && length < SMALL
-                && let Some(member) = entries.next().map(Entry::member)
+                && let Some(member) = entries.clone().next().map(Entry::member)
             {
                 let bit = 1 << (member.key.place() >> (32 - Tag::BITS - 6));
-                match (seen & bit != 0)
-                    .then(|| Built::small(start, length, SMALL).position(member.key))
-                    .flatten()
-                {
-                    Some(position) => (*start.add(position)).value = member.value,
-                    None => {
-                        start.add(length).write(member);
-                        length += 1;
-                    }
+                if seen & bit != 0 && Built::small(start, length, SMALL).may_have(member.key) {
+                    break;
                 }
-                seen |= bit;
+                start.add(length).write(member);
+                (length, seen) = (length + 1, seen | bit);
+                entries.next();
             }
             let capacity = SMALL.min(length + spare);
             self.arena.give_back(start.add(capacity).cast());
-            let mut object = Built::small(start, length, capacity);
-            for member in
-                entries.map(|entry| if is_plain { entry.member() } else { entry.escaped_member(self) })
-            {
-                *object.slot(self, member.key) = member.value;
+            let object = Built::small(start, length, capacity);
+            if entries.cursor < entries.closer {
+                self.expand_rest(object, entries, is_plain)
+            } else {
+                object.value()
             }
-            object.value()
         }
+    }
+
+    /// For an object that is large, or has escaped or repeated keys.
+    ///
+    /// # Safety
+    /// `object` must be a draft with no borrowed members.
+    #[cold]
+    unsafe fn expand_rest<'a>(
+        &'a self,
+        mut object: Built<'a>,
+        entries: Entries<'a>,
+        is_plain: bool,
+    ) -> Value<'a> {
+        for member in entries.map(|entry| if is_plain { entry.member() } else { entry.escaped_member(self) })
+        {
+            // SAFETY: the caller's promise.
+            unsafe { *object.slot(self, member.key) = member.value };
+        }
+        object.value()
     }
 
     #[inline]

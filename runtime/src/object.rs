@@ -8,11 +8,11 @@ use std::sync::LazyLock;
 use std::{ptr, slice};
 
 use crate::input::Entry;
-use crate::wide::{same_bytes, word_at};
+use crate::wide::{head_at, same_bytes};
 use crate::{Heap, Kinds, Tag, Value};
 
 /// The most entries that are searched in order.
-pub(crate) const SMALL: usize = 32;
+pub const SMALL: usize = 32;
 
 /// One seed for the process, because constants and context are shared between threads.
 static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
@@ -41,8 +41,7 @@ impl<'a> Member<'a> {
 pub(crate) unsafe fn key_at<'a>(start: *const u8, length: usize) -> Value<'a> {
     // SAFETY: both words lie in the text or its padding.
     unsafe {
-        let head = word_at(start) & u64::MAX.unbounded_shr(64 - 8 * length.min(8) as u32);
-        let tail = word_at(start.add(length.saturating_sub(8))) & if length > 8 { u64::MAX } else { 0 };
+        let (head, tail) = (head_at(start, length), head_at(start.add(length.saturating_sub(8)), length));
         let mixed = (head ^ tail.rotate_left(29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         Value::pointing(Tag::Key, start, length, (mixed >> (32 + Tag::BITS)) as usize)
     }
@@ -100,6 +99,12 @@ impl<'a> Built<'a> {
             return self.members().iter().position(|member| same_key(member.key, key));
         }
         self.probe(key).ok()
+    }
+
+    /// Whether a member has the length and the fingerprint of `key`.
+    #[inline(always)]
+    pub(crate) fn may_have(self, key: Value<'_>) -> bool {
+        self.members().iter().any(|member| member.key.words()[1] == key.words()[1])
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::slice;
 
 use crate::memory::Shortage;
-use crate::wide::{copy_padded, first_of};
+use crate::wide::{copy_padded, first_of, first_of_32, head_at};
 use crate::{Fault, Heap, Kinds, Limits, Tag, TextBuilder, Value};
 
 /// The bytes that JSON escapes with one letter, and that letter.
@@ -13,6 +13,16 @@ pub(crate) const SHORT_ESCAPES: [(u8, u8); 7] =
 /// A larger buffer for building strings goes back to the system.
 const KEPT_BYTES: usize = 16 << 20;
 const BYTES_PER_STEP: usize = 64;
+
+/// What each letter stands for after a backslash.
+const BY_LETTER: [u8; 256] = {
+    let (mut table, mut position) = ([b'/'; 256], 0);
+    while position < SHORT_ESCAPES.len() {
+        table[SHORT_ESCAPES[position].1 as usize] = SHORT_ESCAPES[position].0;
+        position += 1;
+    }
+    table
+};
 
 impl Heap {
     /// The content of a string. A long one costs steps, since its reader may well go through all of it.
@@ -37,10 +47,17 @@ impl Heap {
         // SAFETY: this is the padded text between the quotes.
         unsafe {
             if first_of(start, length, [b'\\'], 0) < length {
-                return self.unescape(start, length);
+                return self.unescaped(value);
             }
             Value::pointing(Tag::String, start, length, 0)
         }
+    }
+
+    /// The first eight bytes of a string, the first highest, with zeros past its end.
+    #[inline(always)]
+    pub(crate) fn leading_word<'a>(&'a self, string: Value<'a>) -> u64 {
+        // SAFETY: strings are padded.
+        self.str(string).map_or(0, |text| unsafe { head_at(text.as_ptr(), text.len()) }.swap_bytes())
     }
 
     /// Whether a decoded string or a key still stands in the record. Nothing but `decoded` and the keys of spelled
@@ -48,6 +65,25 @@ impl Heap {
     #[inline]
     pub(crate) fn is_in_record(&self, string: Value<'_>) -> bool {
         string.pointer::<u8>().addr().wrapping_sub(self.text.addr()) < self.text_length
+    }
+
+    /// A long string is decoded once.
+    ///
+    /// # Safety
+    /// `string` must be a spelled string.
+    #[inline(never)]
+    unsafe fn unescaped<'a>(&'a self, string: Value<'a>) -> Value<'a> {
+        const LONG: usize = 64;
+        // SAFETY: this is the padded text between the quotes.
+        let unescape = || unsafe { self.unescape(string.pointer::<u8>().add(1), string.length() - 2) };
+        if string.length() < LONG {
+            return unescape();
+        }
+        self.remembered(string).unwrap_or_else(|| {
+            let decoded = unescape();
+            self.remember(string, decoded);
+            decoded
+        })
     }
 
     /// Half a surrogate pair becomes U+FFFD.
@@ -71,16 +107,15 @@ impl Heap {
                     .fold(0, |unit, next| unit << 4 | digit(next))
             };
             while from < end {
-                if *from != b'\\' {
-                    let left = end.offset_from_unsigned(from);
-                    let run = first_of(from, left, [b'\\'], 0).min(left);
-                    copy_padded(from, to, run);
-                    (from, to) = (from.add(run), to.add(run));
-                } else if *from.add(1) != b'u' {
-                    *to = SHORT_ESCAPES
-                        .iter()
-                        .find(|(_, letter)| *letter == *from.add(1))
-                        .map_or(b'/', |(byte, _)| *byte);
+                // The stride is copied before its end is known, which takes no branch.
+                copy_padded(from, to, 32);
+                let run = first_of_32(from, b'\\').min(end.offset_from_unsigned(from));
+                (from, to) = (from.add(run), to.add(run));
+                if run == 32 || from == end {
+                    continue;
+                }
+                if *from.add(1) != b'u' {
+                    *to = BY_LETTER[usize::from(*from.add(1))];
                     (from, to) = (from.add(2), to.add(1));
                 } else {
                     let mut code = unit(from);

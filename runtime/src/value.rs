@@ -91,6 +91,8 @@ impl Kinds {
 
     /// A computed integer, such as an array index. A number from the input is never one.
     pub const INDEX: Self = Self::of(&[Tag::Integer]);
+    /// A string that carries its fingerprint.
+    pub const KEY: Self = Self::of(&[Tag::Key]);
     /// A computed boolean.
     pub const FLAG: Self = Self::of(&[Tag::False, Tag::True]);
     pub const DRAFT: Self = Self::of(&[Tag::DraftArray, Tag::DraftObject]);

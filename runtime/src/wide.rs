@@ -15,6 +15,17 @@ pub(crate) unsafe fn word_at(pointer: *const u8) -> u64 {
     u64::from_le(unsafe { pointer.cast::<u64>().read_unaligned() })
 }
 
+/// Up to eight bytes of a text, with zeros past its end.
+///
+/// # Safety
+/// Eight bytes at `start` must be readable.
+#[inline(always)]
+pub(crate) unsafe fn head_at(start: *const u8, length: usize) -> u64 {
+    const MASKS: [u64; 9] = [0, !0 >> 56, !0 >> 48, !0 >> 40, !0 >> 32, !0 >> 24, !0 >> 16, !0 >> 8, !0];
+    // SAFETY: the caller's promise.
+    MASKS[length.min(8)] & unsafe { word_at(start) }
+}
+
 /// The offset of the first byte that is one of `bytes` or is below `bound`; at least `length` if there is none.
 ///
 /// # Safety
@@ -35,6 +46,17 @@ pub(crate) unsafe fn first_of<const N: usize>(
             return offset;
         }
     }
+}
+
+/// The offset of the first `byte` in the 32 at `start`, or 32.
+///
+/// # Safety
+/// All of them must be readable.
+#[inline(always)]
+pub(crate) unsafe fn first_of_32(start: *const u8, byte: u8) -> usize {
+    // SAFETY: the caller's promise.
+    let [low, high] = unsafe { start.cast::<[[u8; 16]; 2]>().read() }.map(|half| first_in(half, [byte], 0));
+    low + high * (low / 16)
 }
 
 #[cfg(target_arch = "x86_64")]

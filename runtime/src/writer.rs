@@ -4,9 +4,10 @@ use std::{mem, ptr};
 
 use crate::memory::Shortage;
 use crate::number::FloatText;
+use crate::object::Built;
 use crate::text::SHORT_ESCAPES;
 use crate::wide::{copy_padded, first_of};
-use crate::{Fault, Heap, Kinds, PADDING, Tag, TextBuilder, Value};
+use crate::{Fault, Heap, Kinds, Member, PADDING, Tag, TextBuilder, Value};
 
 /// The spare capacity of a byte buffer. [`PADDING`] bytes past `end` may be overwritten as well.
 #[repr(C)]
@@ -86,8 +87,7 @@ impl Writer {
     pub(crate) fn text(&mut self, heap: &Heap, text: &str) -> Result<(), Fault> {
         self.reserve(heap, text.len())?;
         // SAFETY: the room was just reserved.
-        unsafe { ptr::copy_nonoverlapping(text.as_ptr(), self.cursor, text.len()) };
-        self.cursor = self.cursor.wrapping_add(text.len());
+        self.cursor = unsafe { put(self.cursor, text) };
         Ok(())
     }
 
@@ -135,26 +135,47 @@ impl Writer {
     }
 
     fn container<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Result<(), Fault> {
-        if let Some(elements) = heap.elements(value) {
+        if let Some(object) = Built::of(value) {
+            heap.descend(|| {
+                self.text(heap, "{")?;
+                object.members().iter().try_for_each(|member| self.member(heap, member))?;
+                self.close(heap, value, "}")
+            })
+        } else if let Some(elements) = heap.elements(value) {
             heap.descend(|| {
                 self.text(heap, "[")?;
                 elements.iter().try_for_each(|element| self.entry(heap, *element))?;
-                self.trim_comma();
-                self.text(heap, "]")
-            })
-        } else if let Some(members) = heap.members(value) {
-            heap.descend(|| {
-                self.text(heap, "{")?;
-                for member in members {
-                    self.string(heap, member.key, ":")?;
-                    self.entry(heap, member.value)?;
-                }
-                self.trim_comma();
-                self.text(heap, "}")
+                self.close(heap, value, "]")
             })
         } else {
             self.text(heap, "null")
         }
+    }
+
+    /// The bracket takes the place of the last entry's comma.
+    #[inline(always)]
+    fn close(&mut self, heap: &Heap, container: Value<'_>, bracket: &str) -> Result<(), Fault> {
+        self.cursor = self.cursor.wrapping_sub(usize::from(container.length() > 0));
+        self.text(heap, bracket)
+    }
+
+    #[inline(always)]
+    fn member<'a>(&mut self, heap: &'a Heap, Member { key, value }: &Member<'a>) -> Result<(), Fault> {
+        let (name, name_length, length) = (key.pointer::<u8>(), key.length(), value.length());
+        // SAFETY: keys and spellings are padded, and so is the room that is reserved for them.
+        unsafe {
+            if !value.is(Kinds::SPELLED) || first_to_escape(name, name_length) < name_length {
+                self.string(heap, *key, ":")?;
+                return self.entry(heap, *value);
+            }
+            self.reserve(heap, name_length + length + 4)?;
+            let cursor = put(self.cursor, "\"");
+            copy_padded(name, cursor, name_length);
+            let cursor = put(cursor.add(name_length), "\":");
+            copy_padded(value.pointer(), cursor, length);
+            self.cursor = put(cursor.add(length), ",");
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -216,15 +237,24 @@ impl Writer {
         self.reserve(heap, before.len() + length + after[0].len() + after[1].len())?;
         // SAFETY: the room was just reserved, and is padded.
         unsafe {
-            let put = |cursor: *mut u8, text: &str| {
-                ptr::copy_nonoverlapping(text.as_ptr(), cursor, text.len());
-                cursor.add(text.len())
-            };
             let cursor = put(self.cursor, before);
             copy_padded(start, cursor, length);
             self.cursor = put(put(cursor.add(length), after[0]), after[1]);
         }
         Ok(())
+    }
+}
+
+/// Gives the end of what it wrote.
+///
+/// # Safety
+/// There must be room for `text` at `cursor`.
+#[inline(always)]
+unsafe fn put(cursor: *mut u8, text: &str) -> *mut u8 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        ptr::copy_nonoverlapping(text.as_ptr(), cursor, text.len());
+        cursor.add(text.len())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reading from containers and adding to them.
+//! Reading from containers.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -9,11 +9,9 @@ use remold_runtime::abi::{Import, offset};
 use super::emitter::{Emitter, MEMORY};
 use super::keys::{Candidate, is_plain};
 use super::operand::{Operand, Pair};
-use crate::ir::{Constant, Id, Kinds, Name, Op, WriteMode};
+use crate::ir::{Constant, Id, Kinds, Name, Op};
 
 pub(super) const BUILT_ARRAY: Kinds = Kinds::of(&[Tag::Array, Tag::DraftArray]);
-/// The capacity of an array after its first append.
-const FIRST_CAPACITY: i64 = 8;
 
 /// Above this, the names of a pick share the code that stores their values.
 const FEW_NAMES: usize = 12;
@@ -188,101 +186,9 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn element_address(&mut self, elements: Word, index: Word) -> Word {
+    pub fn element_address(&mut self, elements: Word, index: Word) -> Word {
         let offset = self.ins().ishl_imm_s(index, 4);
         self.ins().iadd(elements, offset)
-    }
-
-    pub fn write(&mut self, op: &Op, mode: WriteMode, arguments: &[Id]) -> Pair {
-        let (target, value, path) = (arguments[0], arguments[1], &arguments[2..]);
-        self.with_general_case(op, arguments, |this, general, done| {
-            let unchanged = this.pair(target);
-            if this.kinds(value).overlaps(Kinds::ABSENT) {
-                let is_present = this.test(value, Kinds::PRESENT);
-                this.go_on_if(is_present, done, &unchanged.words());
-            }
-            match *path {
-                [] => {
-                    this.require(
-                        &[(target, if mode == WriteMode::Set { Kinds::ANY } else { Kinds::NULLISH })],
-                        general,
-                    );
-                    this.pair(value)
-                }
-                [segment] if this.kinds(segment).overlaps(Kinds::INDEX | Kinds::TRUE) => {
-                    this.append(target, segment, value, general)
-                }
-                _ => {
-                    let never = this.word(0);
-                    this.go_on_if(never, general, &[]);
-                    unchanged
-                }
-            }
-        })
-    }
-
-    /// A write just past the end of an array that is missing, empty or has room.
-    fn append(&mut self, target: Id, segment: Id, value: Id, general: Block) -> Pair {
-        let (array, index) = (self.pair(target), self.pair(segment));
-        let (first, has_room) = (self.block(&[]), self.block(&[I64; 2]));
-        let length = self.length(array.meta);
-        self.require(&[(segment, Kinds::INDEX | Kinds::TRUE)], general);
-        if self.kinds(segment).overlaps(Kinds::INDEX) {
-            let (appends, at_end) =
-                (self.test(segment, Kinds::TRUE), self.ins().icmp(IntCC::Equal, index.payload, length));
-            let extends = self.ins().bor(appends, at_end);
-            self.go_on_if(extends, general, &[]);
-        }
-        self.require(&[(target, Kinds::of(&[Tag::DraftArray]))], first);
-        let capacity = self.place(array.meta);
-        let is_full = self.ins().icmp(IntCC::Equal, length, capacity);
-        self.leave_if(is_full, general, &[]);
-        self.jump(has_room, &array.words());
-
-        self.enter(first);
-        self.require(&[(target, Kinds::of(&[Tag::Absent, Tag::Array]))], general);
-        self.leave_if(length, general, &[]);
-        let fresh =
-            [self.allocate(FIRST_CAPACITY), self.word(FIRST_CAPACITY << Tag::BITS | Tag::DraftArray as i64)];
-        self.jump(has_room, &fresh);
-
-        let array = Pair::of(&self.enter(has_room));
-        let (address, value) = (self.element_address(array.payload, length), self.pair(value));
-        self.store_pair(address, 0, value);
-        Pair { meta: self.ins().iadd_imm_s(array.meta, 1 << 32), ..array }
-    }
-
-    fn allocate(&mut self, values: i64) -> Word {
-        let (new_chunk, done) = (self.cold_block(), self.block(&[I64]));
-        let (start, limit) = (self.field(offset::ARENA_CURSOR), self.field(offset::ARENA_END));
-        let end = self.ins().iadd_imm_s(start, 16 * values);
-        let fits = self.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
-        self.go_on_if(fits, new_chunk, &[]);
-        self.set_field(offset::ARENA_CURSOR, end);
-        self.jump(done, &[start]);
-        self.enter(new_chunk);
-        let bytes = self.word(16 * values);
-        let start = self.call_import(Import::Allocate, &[bytes], 1);
-        let refused = self.ins().icmp_imm_s(IntCC::Equal, start[0], 0);
-        self.fail_if(refused);
-        self.jump(done, &start);
-        self.enter(done)[0]
-    }
-
-    /// An array or a tuple.
-    pub fn array(&mut self, op: &Op, elements: &[Id]) -> Pair {
-        let count = elements.len() as i64;
-        let start = self.allocate(count);
-        for (element, offset) in elements.iter().zip((0..).step_by(16)) {
-            let mut value = self.pair(*element);
-            if *op != Op::Pack && self.kinds(*element).overlaps(Kinds::ABSENT) {
-                let null = self.word(Tag::Null as i64);
-                value.meta = self.ins().select(value.meta, value.meta, null);
-            }
-            self.store_pair(start, offset, value);
-        }
-        let tag = if *op == (Op::Array { draft: true }) { Tag::DraftArray } else { Tag::Array };
-        Pair { payload: start, meta: self.word(count << 32 | count << Tag::BITS | tag as i64) }
     }
 
     pub fn unpack(&mut self, tuple: Id, results: &[Id]) {

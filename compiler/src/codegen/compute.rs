@@ -12,6 +12,7 @@ use super::operand::{Operand, Pair};
 use crate::ir::{Comparison, Constant, Id, Kinds, Op, Operator, Precision};
 
 const COMPUTED_NUMBER: Kinds = Kinds::of(&[Tag::Integer, Tag::Float, Tag::Double]);
+const BARE: Kinds = Kinds::of(&[Tag::Absent, Tag::Null, Tag::False, Tag::True]);
 
 impl Emitter<'_, '_> {
     pub fn logic(&mut self, op: &Op, arguments: &[Id]) -> Word {
@@ -43,7 +44,13 @@ impl Emitter<'_, '_> {
             let (then, otherwise) = (self.flag(arguments[1]), self.flag(arguments[2]));
             return Operand::Flag(self.ins().select(condition, then, otherwise));
         }
-        let (then, otherwise) = (self.pair(arguments[1]), self.pair(arguments[2]));
+        let (mut then, mut otherwise) = (self.pair(arguments[1]), self.pair(arguments[2]));
+        // Nothing reads the payload of absent, null or a boolean.
+        if self.kinds(arguments[1]).within(BARE) {
+            then.payload = otherwise.payload;
+        } else if self.kinds(arguments[2]).within(BARE) {
+            otherwise.payload = then.payload;
+        }
         Operand::Pair(self.select_pair(condition, then, otherwise))
     }
 
@@ -111,7 +118,7 @@ impl Emitter<'_, '_> {
         self.require(&[(arguments[0], Kinds::NUMBER), (arguments[1], Kinds::NUMBER)], general);
         let numbers = [arguments[0], arguments[1]].map(|id| {
             self.replaced(id, Kinds::NUMBER & Kinds::SPELLED, |this, text| {
-                Pair::of(&this.call_import(Import::Number, &text.words(), 2))
+                this.call_helper(Import::Number, text)
             })
         });
         for (number, id) in numbers.iter().zip(arguments) {

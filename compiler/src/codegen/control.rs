@@ -6,8 +6,8 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value as Word};
 use cranelift_frontend::Switch;
-use remold_runtime::abi::offset;
-use remold_runtime::builtins::{Builtin, core};
+use remold_runtime::abi::{Import, offset};
+use remold_runtime::builtins::core;
 use remold_runtime::{Limits, Status, Tag};
 
 use super::emitter::Emitter;
@@ -45,7 +45,9 @@ impl Emitter<'_, '_> {
     fn switch(&mut self, subject: Id, names: &[Name], cases: &[Block]) {
         let otherwise = cases[names.len()];
         self.require(&[(subject, Kinds::STRING)], otherwise);
-        let text = self.converted(subject, Kinds::STRING & Kinds::SPELLED, &core::DECODE);
+        let text = self.replaced(subject, Kinds::STRING & Kinds::SPELLED, |this, text| {
+            this.call_helper(Import::Decode, text)
+        });
         let length = self.length(text.meta);
         let end = self.ins().iadd(text.payload, length);
         let mut by_length = BTreeMap::<_, Vec<_>>::new();
@@ -62,11 +64,6 @@ impl Emitter<'_, '_> {
             self.enter(block);
             self.dispatch(text.payload, end, candidates, otherwise);
         }
-    }
-
-    /// The value, put through `builtin` if it is of these `kinds`.
-    fn converted(&mut self, id: Id, kinds: Kinds, builtin: &'static Builtin) -> Pair {
-        self.replaced(id, kinds, |this, value| this.call_builtin(builtin, &[value]))
     }
 
     /// The value, or what `replace` makes of it if it is of these `kinds`.
@@ -92,7 +89,9 @@ impl Emitter<'_, '_> {
     pub fn for_each(&mut self, Instruction { arguments, results, regions, .. }: &Instruction) {
         let (body, kinds) = (&regions[0], self.kinds(arguments[0]));
         let (entry, carried) = body.parameters.split_at(2);
-        let source = self.converted(arguments[0], Kinds::OBJECT & Kinds::SPELLED, &core::EXPAND);
+        let source = self.replaced(arguments[0], Kinds::OBJECT & Kinds::SPELLED, |this, object| {
+            this.call_helper(Import::Expand, object)
+        });
         // How far the cursor moves; nothing, where the index says.
         let mut forms = vec![
             (Kinds::ARRAY & Kinds::SPELLED, 0),

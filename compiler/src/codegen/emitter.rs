@@ -321,6 +321,11 @@ impl<'e, 'a> Emitter<'e, 'a> {
         self.builder.inst_results(call).to_vec()
     }
 
+    /// For a helper that takes a value, gives one, and cannot fail.
+    pub fn call_helper(&mut self, helper: Import, value: Pair) -> Pair {
+        Pair::of(&self.call_import(helper, &value.words(), 2))
+    }
+
     pub fn call_builtin(&mut self, builtin: &'static Builtin, arguments: &[Pair]) -> Pair {
         let arguments = [self.spill(arguments), self.word(arguments.len() as i64)];
         let result = Pair::of(&self.call_import(Import::Builtin(builtin), &arguments, 2));

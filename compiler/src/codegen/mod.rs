@@ -5,6 +5,7 @@
 //! is never unwound: it reads its imports and constants from a table, and returns a status.
 
 mod access;
+mod build;
 mod compute;
 mod control;
 mod emitter;

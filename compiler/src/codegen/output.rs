@@ -3,14 +3,13 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8X16, I64};
 use cranelift_codegen::ir::{Block, ConstantData, InstBuilder, Value as Word};
+use remold_runtime::PADDING;
 use remold_runtime::abi::{Import, offset};
-use remold_runtime::{PADDING, Tag};
 
 use super::emitter::{Emitter, MEMORY};
 use super::operand::Pair;
 use crate::ir::{Constant, Id, Kinds, Name};
 
-const KEY: Kinds = Kinds::of(&[Tag::Key]);
 /// Longer constant text is copied by the runtime.
 const LONGEST_INLINE_TEXT: usize = 128;
 
@@ -32,8 +31,8 @@ impl Emitter<'_, '_> {
 
         let (general, done) = (self.block(&[]), self.block(&[]));
         let kinds = value.map(|id| self.kinds(id));
-        let has_inline_case =
-            kinds.is_none_or(|kinds| kinds.overlaps(Kinds::SPELLED | KEY) || kinds.within(Kinds::FLAG));
+        let has_inline_case = kinds
+            .is_none_or(|kinds| kinds.overlaps(Kinds::SPELLED | Kinds::KEY) || kinds.within(Kinds::FLAG));
         if has_inline_case && before.len() + after.len() <= LONGEST_INLINE_TEXT {
             self.builder.set_cold_block(general);
             self.print_inline(before, value, after, general);
@@ -99,7 +98,7 @@ impl Emitter<'_, '_> {
             self.require(&[(id, Kinds::SPELLED)], general);
             return value;
         }
-        self.require(&[(id, KEY)], general);
+        self.require(&[(id, Kinds::KEY)], general);
         let (text, length) = (self.field(offset::TEXT), self.field(offset::TEXT_LENGTH));
         let position = self.ins().isub(value.payload, text);
         let in_record = self.ins().icmp(IntCC::UnsignedLessThan, position, length);

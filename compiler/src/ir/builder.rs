@@ -176,6 +176,16 @@ impl Builder {
         self.one(Op::And, &[left, right])
     }
 
+    /// Like [`Builder::and`], but `right` runs only where `left` holds.
+    pub fn and_then(&mut self, left: Id, right: impl FnOnce(&mut Self) -> Id) -> Id {
+        self.open_branch(left, true);
+        let right = right(self);
+        let holds = self.close(&[right]);
+        self.open_branch(left, false);
+        let fails = self.close(&[Id::FALSE]);
+        self.choose(Op::If, left, vec![holds, fails])[0]
+    }
+
     pub fn or(&mut self, left: Id, right: Id) -> Id {
         self.one(Op::Or, &[left, right])
     }

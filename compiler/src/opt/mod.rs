@@ -5,6 +5,7 @@
 mod dead_code;
 mod demand;
 mod fuse;
+mod merge_loops;
 mod merge_picks;
 mod merge_prints;
 mod seals;
@@ -63,6 +64,7 @@ fn finish(program: Program, observe: &mut Observer<'_>) -> Program {
     let program = simplify::rebuild(&seals::skip_needless(program), Builder::simplifying(), Change::Lower)
         .verified("lowering");
     let program = after("dead-code", dead_code::remove(program), observe);
+    let program = after("merge-loops", merge_loops::merge(program), observe);
     let program = after("merge-picks", merge_picks::merge(program), observe);
     after("merge-prints", merge_prints::merge(program), observe)
 }

@@ -40,16 +40,6 @@ builtins! {
         heap.count(container)
     }
 
-    #[is(returning(Kinds::ANY))]
-    fn expand(heap, container: Value<'a>) -> Value<'a> {
-        heap.expanded(container)
-    }
-
-    /// A spelled string as a plain one.
-    fn decode(heap, text: Value<'a>) -> Value<'a> {
-        heap.decoded(text)
-    }
-
     fn compare(heap, comparison: usize, left: Value<'a>, right: Value<'a>) -> Result<bool, Fault> {
         Comparison::ALL[comparison].holds(heap, left, right)
     }

@@ -32,7 +32,10 @@ pub type Site = (String, usize, usize, bool);
 type Item = (String, String, u64);
 type Written = ((usize, usize, u64), Vec<String>, Vec<(Vec<Item>, usize, Vec<Site>)>);
 
-const HELPERS: [Import; 5] = [Import::Allocate, Import::Pick, Import::Number, Import::Print, Import::Route];
+const HELPERS: [Import; 8] = {
+    use Import::*;
+    [Allocate, Pick, Number, Decode, Key, Expand, Print, Route]
+};
 
 fn version() -> String {
     use offset::*;

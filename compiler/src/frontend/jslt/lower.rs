@@ -196,9 +196,12 @@ impl<'a> Lowering<'a> {
         if kinds.within(Kinds::SCALAR | Kinds::ABSENT) {
             return value;
         }
-        let (is_container, is_empty) = (self.ir.is(value, Kinds::CONTAINER), self.ir.is_empty(value));
-        let (is_hollow, is_null) = (self.ir.and(is_container, is_empty), self.ir.is(value, Kinds::NULL));
-        let is_dropped = self.ir.or(is_null, is_hollow);
+        // Most values are scalars, which one test settles.
+        let is_suspect = self.ir.is(value, Kinds::NULL | Kinds::CONTAINER);
+        let is_dropped = self.ir.and_then(is_suspect, |ir| {
+            let (is_null, is_empty) = (ir.is(value, Kinds::NULL), ir.is_empty(value));
+            ir.or(is_null, is_empty)
+        });
         self.ir.select(is_dropped, Id::ABSENT, value)
     }
 

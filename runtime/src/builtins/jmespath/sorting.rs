@@ -1,40 +1,39 @@
-//! Sorting and extremes. Each key is decoded once, and the keys must be all numbers or all strings.
+//! Sorting and extremes. The keys must be all numbers or all strings.
 
 use std::cmp::Ordering;
 
 use super::wrong_part;
 use crate::builtins::Elements;
 use crate::builtins::collections::NEW_ARRAY;
-use crate::{Fault, Heap, Kinds, Number, Value};
+use crate::{Fault, Heap, Kinds, Value};
 
+/// A key's position, after a word that orders it against most others.
 #[derive(Clone, Copy)]
-enum Key<'a> {
-    Number(Number),
-    String(&'a str),
+struct Ranked {
+    rank: u64,
+    position: usize,
 }
 
-impl<'a> Key<'a> {
-    #[inline]
-    fn new(heap: &'a Heap, value: Value<'a>) -> Self {
-        value.number().map_or_else(|| Self::String(heap.str(value).unwrap_or_default()), Self::Number)
-    }
-
-    #[inline]
-    fn compare(self, other: Self) -> Ordering {
-        match (self, other) {
-            (Self::Number(left), Self::Number(right)) => left.compare(right),
-            (Self::String(left), Self::String(right)) => left.cmp(right),
-            _ => Ordering::Equal,
-        }
-    }
+/// Keys of different ranks are in the order of those.
+#[inline(always)]
+fn rank<'a>(heap: &'a Heap, key: Value<'a>) -> u64 {
+    let Some(number) = key.number() else { return heap.leading_word(key) };
+    // Adding zero turns -0 into 0.
+    let bits = (number.to_f64() + 0.0).to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
 
-/// Each key with its position.
-fn decoded<'a>(
+#[inline(always)]
+fn compare<'a>(heap: &'a Heap, keys: &[Value<'a>], left: &Ranked, right: &Ranked) -> Ordering {
+    let closely = || heap.order(keys[left.position], keys[right.position]).unwrap_or(Ordering::Equal);
+    if left.rank == right.rank { closely() } else { left.rank.cmp(&right.rank) }
+}
+
+fn ranked<'a>(
     heap: &'a Heap,
     function: &str,
     keys: &'a [Value<'a>],
-) -> Result<impl ExactSizeIterator<Item = (usize, Key<'a>)>, Fault> {
+) -> Result<impl ExactSizeIterator<Item = Ranked>, Fault> {
     heap.charge(keys.len())?;
     let kinds =
         if keys.first().is_some_and(|first| first.is(Kinds::NUMBER)) { Kinds::NUMBER } else { Kinds::STRING };
@@ -48,7 +47,7 @@ fn decoded<'a>(
         let help = "filter such elements out first, or give a default with … || `0` or … || ''";
         return Err(wrong_part(heap, &need, keys[position], help));
     }
-    Ok(keys.iter().map(|key| Key::new(heap, *key)).enumerate())
+    Ok(keys.iter().enumerate().map(|(position, key)| Ranked { rank: rank(heap, *key), position }))
 }
 
 fn sorted<'a>(
@@ -57,10 +56,33 @@ fn sorted<'a>(
     array: Elements<'a>,
     keys: Elements<'a>,
 ) -> Result<Value<'a>, Fault> {
-    let order = heap.collect(decoded(heap, function, keys.0)?);
-    // Breaking ties by position is stable without the memory that a stable sort allocates.
-    order.sort_unstable_by(|left, right| left.1.compare(right.1).then(left.0.cmp(&right.0)));
-    Ok(heap.array(order.iter().map(|(position, _)| array.0[*position])))
+    let order = heap.collect(ranked(heap, function, keys.0)?);
+    sort_by_rank(order);
+    for tied in order.chunk_by_mut(|left, right| left.rank == right.rank).filter(|tied| tied.len() > 1) {
+        let decoded = heap.collect(tied.iter().map(|key| (heap.decoded(keys.0[key.position]), *key)));
+        // Breaking ties by position is stable without the memory that a stable sort allocates.
+        decoded.sort_unstable_by(|(left, first), (right, second)| {
+            heap.order(*left, *right).unwrap_or(Ordering::Equal).then(first.position.cmp(&second.position))
+        });
+        tied.iter_mut().zip(decoded).for_each(|(key, (_, sorted))| *key = *sorted);
+    }
+    Ok(heap.array(order.iter().map(|key| array.0[key.position])))
+}
+
+/// A few keys are placed by counting, since a mispredicted branch costs as much as twenty comparisons.
+fn sort_by_rank(keys: &mut [Ranked]) {
+    const FEW: usize = 12;
+    if keys.len() > FEW {
+        return keys.sort_unstable_by_key(|key| key.rank);
+    }
+    let ranks: [u64; FEW] =
+        std::array::from_fn(|position| keys.get(position).map_or(u64::MAX, |key| key.rank));
+    let mut taken = [0; FEW];
+    for (position, &rank) in ranks.iter().enumerate().take(keys.len()) {
+        let below = ranks.iter().filter(|other| **other < rank).count();
+        keys[below + taken[below]] = Ranked { rank, position };
+        taken[below] += 1;
+    }
 }
 
 /// The first element whose key no other key lies `beyond`.
@@ -71,9 +93,10 @@ fn extreme<'a>(
     keys: Elements<'a>,
     beyond: Ordering,
 ) -> Result<Value<'a>, Fault> {
-    let best = decoded(heap, function, keys.0)?
-        .reduce(|best, next| if next.1.compare(best.1) == beyond { next } else { best });
-    Ok(best.map_or(Value::NULL, |(position, _)| array.0[position]))
+    let best = ranked(heap, function, keys.0)?.reduce(|best, next| {
+        std::hint::select_unpredictable(compare(heap, keys.0, &next, &best) == beyond, next, best)
+    });
+    Ok(best.map_or(Value::NULL, |best| array.0[best.position]))
 }
 
 builtins! {

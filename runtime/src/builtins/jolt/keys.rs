@@ -49,7 +49,11 @@ impl Stars {
     /// What a star takes, counting from 1. Those to its right are not checked.
     #[inline]
     fn capture<'k>(&self, key: &'k str, number: usize) -> Option<&'k str> {
-        let mut rest = key.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)?;
+        let mut rest = key.get(self.prefix.len()..key.len().checked_sub(self.suffix.len())?)?;
+        // These are short, and most keys differ at once: a call of `memcmp` would take longer.
+        let (starts, ends) =
+            (key.bytes().zip(self.prefix.bytes()), key.bytes().rev().zip(self.suffix.bytes().rev()));
+        starts.chain(ends).all(|(ours, theirs)| ours == theirs).then_some(())?;
         for (star, text) in (1..).zip(&self.between) {
             let least = rest.chars().next()?.len_utf8();
             let length = least + memchr::memmem::find(&rest.as_bytes()[least..], text.as_bytes())?;
