@@ -104,13 +104,17 @@ impl Arena {
 
     #[inline]
     pub(crate) fn reset(&mut self) {
-        let chunks = self.chunks.get_mut();
         if self.next_chunk.get() == 1 {
-            self.cursor.set(chunks[0].0.as_ptr().cast());
-            return;
+            self.cursor.set(self.end.get().wrapping_sub(self.bytes_in_use.get()));
+        } else {
+            self.return_to_first_chunk();
         }
+    }
+
+    #[inline(never)]
+    fn return_to_first_chunk(&mut self) {
         let mut kept = 0;
-        chunks.retain(|chunk| {
+        self.chunks.get_mut().retain(|chunk| {
             kept += chunk.bytes();
             kept <= KEPT_BYTES
         });

@@ -131,10 +131,6 @@ impl<'a> ObjectBuilder<'a> {
         self.heap.member(self.draft.value(), key)
     }
 
-    pub(crate) fn draft(self) -> Value<'a> {
-        self.draft.value()
-    }
-
     #[inline]
     pub fn finish(self) -> Value<'a> {
         self.draft.value().finished()

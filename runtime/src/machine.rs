@@ -74,7 +74,7 @@ impl Machine {
     }
 
     /// Validates and indexes `bytes[record]`. It is not copied if [`PADDING`](crate::PADDING) bytes follow it.
-    #[inline]
+    #[inline(always)]
     pub fn load<'a>(&'a mut self, bytes: &'a [u8], record: Range<usize>) -> Result<Loaded<'a>, SyntaxError> {
         let scanned = self.scanner.scan(bytes, record, self.state.heap.limits.record_bytes)?;
         Ok(Loaded { scanned, state: &mut self.state })
@@ -100,7 +100,7 @@ impl Loaded<'_> {
     }
 
     /// Appends the program's documents to `out`, each with a newline. On failure `out` is as it was.
-    #[inline]
+    #[inline(always)]
     pub fn run(
         &mut self,
         context: Option<&Document>,
@@ -116,15 +116,15 @@ impl Loaded<'_> {
             if self.scanned.has_escaped_keys() { u64::MAX } else { Tag::SpelledObject as u64 };
         // SAFETY: the state is reachable only by `program`, while the record is borrowed.
         state.input = unsafe { self.scanned.root_in(state.heap.text) };
-        state.writer = Writer::new(mem::take(out), state.heap.limits.memory_bytes);
+        state.writer.attach(out, state.heap.limits.memory_bytes);
         let result = state.run(context, program);
-        *out = state.writer.finish();
+        state.writer.detach(out);
         result
     }
 }
 
 impl State {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(
         &mut self,
         context: Option<&Document>,

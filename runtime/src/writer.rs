@@ -20,12 +20,12 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    /// Appends up to `limit` bytes to `buffer`.
+    /// Borrows `buffer`, to append up to `limit` bytes, until it is detached.
     #[inline]
-    pub(crate) fn new(buffer: Vec<u8>, limit: usize) -> Self {
-        let mut writer = Self { cursor: ptr::null_mut(), end: ptr::null_mut(), start: buffer.len(), buffer };
-        writer.make_room(0, limit);
-        writer
+    pub(crate) fn attach(&mut self, buffer: &mut Vec<u8>, limit: usize) {
+        mem::swap(&mut self.buffer, buffer);
+        self.start = self.buffer.len();
+        self.make_room(0, limit);
     }
 
     #[inline]
@@ -34,9 +34,11 @@ impl Writer {
     }
 
     #[inline]
-    pub(crate) fn finish(&mut self) -> Vec<u8> {
-        self.commit();
-        mem::take(&mut self.buffer)
+    pub(crate) fn detach(&mut self, buffer: &mut Vec<u8>) {
+        let length = self.length();
+        mem::swap(&mut self.buffer, buffer);
+        // SAFETY: everything before the cursor has been written.
+        unsafe { buffer.set_len(length) };
     }
 
     #[inline]
@@ -274,11 +276,11 @@ pub fn quote(text: &str) -> String {
 impl Heap {
     /// Appends the compact JSON text of `value`.
     pub fn write_json<'a>(&'a self, value: Value<'a>, out: &mut TextBuilder) -> Result<(), Fault> {
-        let mut writer =
-            Writer::new(mem::take(out.with_room(PADDING)).into_bytes(), self.limits.memory_bytes);
-        let result = writer.value(self, value);
         // SAFETY: the writer appends whole `str`s.
-        out.0 = unsafe { String::from_utf8_unchecked(writer.finish()) };
+        let (mut writer, bytes) = (Writer::detached(), unsafe { out.with_room(PADDING).as_mut_vec() });
+        writer.attach(bytes, self.limits.memory_bytes);
+        let result = writer.value(self, value);
+        writer.detach(bytes);
         result
     }
 }

@@ -88,7 +88,6 @@ impl Runner {
 
     /// Transforms one JSON value, and appends the result to `out` as compact JSON. If the transform gives several
     /// documents, newlines separate them. On error `out` is as it was.
-    #[inline]
     pub fn run(&mut self, record: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
         let start = out.len();
         self.load(record, 0..record.len())?.run(out)?;
@@ -123,7 +122,7 @@ impl Runner {
     }
 
     /// Validates and indexes `buffer[record]`, without copying it if [`PADDING`](crate::PADDING) bytes follow.
-    #[inline]
+    #[inline(always)]
     pub fn load<'a>(&'a mut self, buffer: &'a [u8], record: Range<usize>) -> Result<Record<'a>, Error> {
         let loaded = self.machine.load(buffer, record).map_err(Error::Malformed)?;
         Ok(Record { loaded, program: &mut self.program, context: self.context.as_ref() })
@@ -172,7 +171,7 @@ impl<'a> Record<'a> {
     }
 
     /// Appends the result to `out` as JSON Lines: each document ends in a newline. On error `out` is as it was.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
         self.program.print(&mut self.loaded, self.context, out)
     }
@@ -190,7 +189,7 @@ impl Program {
         Self { transform, registers, general_registers, guard_failures: 0, streak: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn print(
         &mut self,
         loaded: &mut Loaded<'_>,
@@ -203,7 +202,7 @@ impl Program {
     }
 
     /// Makes one attempt with the fused program, and if need be another with the general one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run<T>(
         &mut self,
         context: Option<&Context>,

@@ -169,7 +169,12 @@ impl<'v> Tree for Values<'v> {
 
     #[inline]
     fn member(&self, object: &&'v Value, name: Name<'_>) -> serde_json::Result<Option<&'v Value>> {
-        Ok(object.get(name.text))
+        // Comparing lengths first leaves most keys unread, where a lookup reads each that it passes.
+        const FEW: usize = 16;
+        Ok(object.as_object().and_then(|members| match members.len() {
+            ..=FEW => members.iter().find(|(key, _)| *key == name.text).map(|(_, member)| member),
+            _ => members.get(name.text),
+        }))
     }
 
     #[inline]

@@ -190,6 +190,7 @@ impl Builder {
         let kinds = self.kinds(first);
         match op {
             Op::Pick(_) | Op::Member if !kinds.overlaps(Kinds::OBJECT) => Some(Id::ABSENT),
+            Op::Count if !kinds.overlaps(Kinds::CONTAINER) => Some(Id::ABSENT),
             Op::Element if !kinds.overlaps(Kinds::ARRAY) => Some(Id::ABSENT),
             Op::Pick(names) => {
                 let Constant::Object(members) = self.constant_of(first)? else { return None };

@@ -1,9 +1,8 @@
 //! Builtins of no particular language: conversions that paths need, and the general case of the IR's own ops.
 
 use crate::number::{Operator, Precision};
-use crate::{
-    ArrayBuilder, Comparison, Fault, FaultKind, Kinds, ObjectBuilder, Tag, TextBuilder, Value, WriteMode,
-};
+use crate::object::Built;
+use crate::{ArrayBuilder, Comparison, Fault, FaultKind, Kinds, Member, Tag, TextBuilder, Value, WriteMode};
 
 builtins! {
     /// A path segment for an object: a string as it is, an index as its digits, anything else absent.
@@ -51,10 +50,15 @@ builtins! {
     /// `names` is an object with the keys for `values`.
     #[is(returning(Kinds::ANY))]
     fn make_object(heap, draft: bool, names: Value<'a>, values: &[Value<'a>]) -> Value<'a> {
-        let mut object = ObjectBuilder::with_capacity(heap, values.len());
-        let names = heap.members(names).unwrap_or_default();
-        names.iter().zip(values).for_each(|(name, value)| object.insert(name.key(), *value));
-        if draft { object.draft() } else { object.finish() }
+        // A draft is there to be added to.
+        let mut object = Built::with_capacity(heap, values.len() + if draft { 8 } else { 0 });
+        for (name, &value) in heap.members(names).unwrap_or_default().iter().zip(values) {
+            if !value.is_absent() {
+                // SAFETY: the draft is new, and the keys of an object are distinct.
+                unsafe { object.push(heap, Member { key: name.key(), value }) };
+            }
+        }
+        if draft { object.value() } else { object.value().finished() }
     }
 
     #[is(returning(Kinds::ANY))]

@@ -15,11 +15,7 @@ use crate::PADDING;
 #[inline(always)]
 pub(super) unsafe fn compact<B: Block>(padded: &[u8], length: usize, into: &mut Vec<u8>) -> Option<usize> {
     assert!(padded.len() >= length + PADDING);
-    if into.len() < length + 2 * PADDING {
-        *into = Vec::new();
-        into.try_reserve_exact(length + length / 4 + 2 * PADDING).ok()?;
-        into.resize(into.capacity(), 0);
-    }
+    super::grow(into, length + 2 * PADDING)?;
     let (mut escapes, mut inside) = (Escapes::new(), 0);
     let (mut word_carry, mut space_carry, mut glued, mut written) = (0, 0, 0, 0);
     for start in (0..length).step_by(64) {

@@ -70,13 +70,13 @@ impl Kernel {
     }
 
     #[inline]
-    pub(super) fn index(self, padded: &[u8], length: usize, into: &mut Index) -> bool {
+    pub(super) fn index(&self, padded: &[u8], length: usize, into: &mut Index) -> bool {
         // SAFETY: `available` checked the processor.
         unsafe { (self.index)(padded, length, into) }
     }
 
     #[inline]
-    pub(super) fn compact(self, padded: &[u8], length: usize, into: &mut Vec<u8>) -> Option<usize> {
+    pub(super) fn compact(&self, padded: &[u8], length: usize, into: &mut Vec<u8>) -> Option<usize> {
         // SAFETY: `available` checked the processor.
         unsafe { (self.compact)(padded, length, into) }
     }

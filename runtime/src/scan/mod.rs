@@ -40,14 +40,19 @@ pub(crate) struct Token {
 pub struct Scanner {
     kernel: Kernel,
     index: Index,
+    copies: Copies,
+    /// Whether the last record was so large that its memory should not be kept for small ones.
+    was_huge: bool,
+}
+
+#[derive(Default)]
+struct Copies {
     /// The record, if it had to be padded.
     padded: Vec<u8>,
     /// The record, if it had to be compacted.
     compacted: Vec<u8>,
     /// Streams keep to one style, so the last record says what to try first.
     expects_spaces: bool,
-    /// Whether the last record was so large that its memory should not be kept for small ones.
-    was_huge: bool,
 }
 
 /// A valid, compact and padded JSON text with its index.
@@ -65,14 +70,7 @@ impl Default for Scanner {
 
 impl Scanner {
     pub fn new(kernel: Kernel) -> Self {
-        Self {
-            kernel,
-            index: Index::default(),
-            padded: Vec::new(),
-            compacted: Vec::new(),
-            expects_spaces: false,
-            was_huge: false,
-        }
+        Self { kernel, index: Index::default(), copies: Copies::default(), was_huge: false }
     }
 
     #[cold]
@@ -81,7 +79,7 @@ impl Scanner {
     }
 
     /// Scans `bytes[record]`, which must be one JSON value of at most `limit` bytes.
-    #[inline]
+    #[inline(always)]
     pub fn scan<'a>(
         &'a mut self,
         bytes: &'a [u8],
@@ -95,37 +93,60 @@ impl Scanner {
         if self.was_huge != (whole.len() > HUGE_BYTES) {
             self.change_scale();
         }
+        let text = self.copies.index(&self.kernel, &bytes[record.start..], whole.len(), &mut self.index);
+        Ok(Scanned { text: text.map_err(|error| *error)?, index: &self.index })
+    }
+}
+
+impl Copies {
+    /// Gives the text that was indexed for the first `length` bytes. With its error boxed, the result fits in
+    /// registers: reading a larger one back from memory would stall each record.
+    fn index<'a>(
+        &'a mut self,
+        kernel: &Kernel,
+        bytes: &'a [u8],
+        length: usize,
+        index: &mut Index,
+    ) -> Result<&'a [u8], Box<SyntaxError>> {
+        let whole = &bytes[..length];
         let (leading, length) = match whole {
-            [b'{' | b'[', .., b'}' | b']'] => (0, whole.len()),
+            [b'{' | b'[', .., b'}' | b']'] => (0, length),
             _ => trimmed(whole),
         };
-        let mut source = &bytes[record.start + leading..];
+        let mut source = &bytes[leading..];
         if source.len() < length + PADDING {
-            self.padded.clear();
-            self.padded.try_reserve_exact(length + PADDING).map_err(|_| SyntaxError::refused())?;
-            self.padded.extend_from_slice(&source[..length]);
-            self.padded.extend_from_slice(&[0; PADDING]);
+            grow(&mut self.padded, length + PADDING).ok_or_else(SyntaxError::refused)?;
+            self.padded[..length].copy_from_slice(&source[..length]);
             source = &self.padded;
         }
 
-        let text = if length == 0 || !matches!(source[0], b'{' | b'[') {
+        if length == 0 || !matches!(whole[leading], b'{' | b'[') {
             error::check(whole)?;
-            &source[..length]
-        } else if !self.expects_spaces && self.kernel.index(source, length, &mut self.index) {
-            &source[..length]
-        } else {
-            let compact_length = self.kernel.compact(source, length, &mut self.compacted);
-            let valid =
-                compact_length.filter(|length| self.kernel.index(&self.compacted, *length, &mut self.index));
+        } else if self.expects_spaces || !kernel.index(source, length, index) {
+            let compact_length = kernel.compact(source, length, &mut self.compacted);
+            let valid = compact_length.filter(|length| kernel.index(&self.compacted, *length, index));
             let compact_length = valid.ok_or_else(|| {
-                self.index.release();
+                index.release();
                 error::explain(whole)
             })?;
             self.expects_spaces = compact_length < length;
-            &self.compacted[..compact_length]
-        };
-        Ok(Scanned { text, index: &self.index })
+            return Ok(&self.compacted[..compact_length]);
+        }
+        Ok(&source[..length])
     }
+}
+
+/// Makes `buffer` at least this long, without keeping its contents.
+#[inline(always)]
+fn grow(buffer: &mut Vec<u8>, length: usize) -> Option<()> {
+    #[cold]
+    fn replace(buffer: &mut Vec<u8>, length: usize) -> Option<()> {
+        *buffer = Vec::new();
+        buffer.try_reserve_exact(length).ok()?;
+        buffer.resize(length, 0);
+        Some(())
+    }
+    if buffer.len() < length { replace(buffer, length + length / 4) } else { Some(()) }
 }
 
 /// The start and the length of the text without the white space around it.

@@ -188,7 +188,7 @@ impl Runner {
                 |conversion, heap, documents| {
                     documents
                         .iter()
-                        .map_while(|(document, _)| conversion.write(heap, *document))
+                        .map_while(|(document, _)| conversion.write_root(heap, *document))
                         .for_each(&mut take);
                     conversion.error.take()
                 },

@@ -1,7 +1,7 @@
 //! Builds the real value that a symbol stands for.
 
 use super::Fuser;
-use super::symbolic::{Record, Symbol, Tree};
+use super::symbolic::{Record, Rows, Symbol, Tree};
 use crate::ir::{Constant, Id, Kinds, Op, WriteMode};
 
 impl Fuser<'_> {
@@ -43,7 +43,7 @@ impl Fuser<'_> {
                         &values,
                     )[0]
                 }
-                Tree::Rows(_) if active => this.build_rows(symbol, draft),
+                Tree::Rows(rows) if active => this.build_rows(rows, draft),
                 _ => return Tree::Leaf(symbol.unless_container()),
             };
             Tree::Leaf(if draft { value } else { this.ir.seal(value) })
@@ -62,16 +62,26 @@ impl Fuser<'_> {
         })
     }
 
-    fn build_rows(&mut self, symbol: &Symbol, draft: bool) -> Id {
-        let Tree::Rows(rows) = symbol else { return Id::ABSENT };
-        let rows = self.close_row(rows);
-        let empty = self.ir.constant(Constant::empty_array());
+    fn build_rows(&mut self, rows: &Rows<Id>, draft: bool) -> Id {
+        let (rows, empty) = (self.close_row(rows), self.ir.constant(Constant::empty_array()));
         // Rows that may be sealed lend their data only as a sealed array, so nothing writes to it.
         if matches!(rows.layout, Tree::Leaf(_)) && !draft {
             return self.ir.keep(rows.data, Kinds::PRESENT, empty);
         }
-        let mut append = |this: &mut Self, _, row, carried: Vec<Symbol>| {
-            let element = this.build(&row, draft);
+        self.collect_rows(&rows, empty, |this, row| this.build(row, draft))
+    }
+
+    /// Appends to `start` what `convert` makes of each closed row, or null for absent.
+    pub(super) fn collect_rows(
+        &mut self,
+        rows: &Rows<Id>,
+        start: Id,
+        mut convert: impl FnMut(&mut Self, &Symbol) -> Id,
+    ) -> Id {
+        let mut append = |this: &mut Self, _, stored, carried: Vec<Symbol>| {
+            let row = this.load_row(stored, &rows.layout);
+            let element = convert(this, &row);
+            let element = this.ir.keep(element, Kinds::PRESENT, Id::NULL);
             vec![Tree::Leaf(this.ir.write(
                 carried[0].unless_container(),
                 &[Id::APPEND],
@@ -79,6 +89,6 @@ impl Fuser<'_> {
                 element,
             ))]
         };
-        self.repeat_over(&rows.into(), vec![Tree::Leaf(empty)], &mut append)[0].unless_container()
+        self.repeat(rows.data, vec![Tree::Leaf(start)], &mut append)[0].unless_container()
     }
 }

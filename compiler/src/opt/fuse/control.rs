@@ -9,6 +9,8 @@ use crate::opt::simplify::{map_start, map_step, open_choice, taken};
 
 /// A loop over a record's members is unrolled if that takes at most this many ops.
 const UNROLLED_SIZE: usize = 1_500;
+/// A `Map` of this many ops is compiled for arrays and for objects apart.
+const COPIED_SIZE: usize = 400;
 /// Shapes only grow, but give up on a loop that needs more rounds than this to settle.
 const ROUNDS: usize = 12;
 
@@ -267,10 +269,8 @@ impl Fuser<'_> {
     /// The record, if a loop over it is best run once for each of its members.
     fn unrollable<'s>(&self, source: &'s Symbol, body: &Region) -> Option<&'s Record<Id>> {
         let Tree::Record(record) = source else { return None };
-        let mut size = 1;
-        body.visit(&mut |_| size += 1);
         let is_closed = !record.is_list && !self.ir.kinds(record.rest).overlaps(Kinds::CONTAINER);
-        (is_closed && size * record.members.len() <= UNROLLED_SIZE).then_some(record)
+        (is_closed && size(body) * record.members.len() <= UNROLLED_SIZE).then_some(record)
     }
 
     /// Runs `body` for the member if it is present, and else gives `otherwise`.
@@ -297,9 +297,18 @@ impl Fuser<'_> {
                 .iter()
                 .fold(initial, |carried, member| self.visit_member(member, body, &carried, &carried));
         }
-        let results = self.repeat_over(source, initial, &mut |this, key, value, carried| {
+        let mut turn = |this: &mut Self, key, value, carried: Vec<Symbol>| {
             this.region(body, [Tree::Leaf(key), value].into_iter().chain(carried))
-        });
+        };
+        let results = match source {
+            Tree::Rows(rows) if self.ir.kinds(rows.rest).overlaps(Kinds::CONTAINER) => {
+                self.choose(&Op::If, rows.active, 2, |this, side| {
+                    let source = if side == 0 { source } else { &Tree::Leaf(rows.rest) };
+                    this.repeat_over(source, initial.clone(), &mut turn)
+                })
+            }
+            _ => self.repeat_over(source, initial, &mut turn),
+        };
         if self.ir.is_in_loop() { results } else { results.iter().map(filled).collect() }
     }
 
@@ -313,22 +322,49 @@ impl Fuser<'_> {
             }
             .into();
         }
-        let is_object = self.is(source, Kinds::OBJECT);
-        if self.ir.decided(is_object) == Some(false) {
-            return self
-                .map_rows(source, &mut |this, key, row| this.region(body, [Tree::Leaf(key), row]).remove(0));
+        // Arrays become rows, so the body is there twice. The copy for other containers has no further copies in it.
+        let (arrays, others) = match source {
+            Tree::Rows(rows) => (source.clone(), rows.rest),
+            _ => {
+                let source = self.built(source, "a loop runs over members that are not known in advance");
+                let kinds = self.ir.kinds(source);
+                if kinds.overlaps(Kinds::OBJECT)
+                    && (!kinds.overlaps(Kinds::ARRAY) || self.is_in_copy || size(body) > COPIED_SIZE)
+                {
+                    return Tree::Leaf(self.map_built(source, body));
+                }
+                let others = self.ir.keep(source, !Kinds::ARRAY, Id::ABSENT);
+                let arrays = if kinds.overlaps(Kinds::OBJECT) {
+                    self.ir.keep(source, Kinds::ARRAY, Id::ABSENT)
+                } else {
+                    source
+                };
+                (Tree::Leaf(arrays), others)
+            }
+        };
+        let mapped =
+            self.map_rows(&arrays, &mut |this, key, row| this.region(body, [Tree::Leaf(key), row]).remove(0));
+        let Tree::Rows(rows) = &mapped else { return mapped };
+        let was_in_copy = std::mem::replace(&mut self.is_in_copy, true);
+        let rest = self.map_built(others, body);
+        self.is_in_copy = was_in_copy;
+        Rows { rest: self.ir.seal(rest), ..(**rows).clone() }.into()
+    }
+
+    fn map_built(&mut self, source: Id, body: &Region) -> Id {
+        if !self.ir.kinds(source).overlaps(Kinds::CONTAINER) {
+            return source;
         }
-        let source = self.built(source, "a loop runs over members that are not known in advance");
         let start = map_start(&mut self.ir, source);
         let mut collect = |this: &mut Self, key, value, carried: Vec<Symbol>| {
             let value = this.region(body, [key, value].map(Tree::Leaf)).remove(0);
             let value = this.built(&value, "it may be a member of an object whose keys come from the data");
             vec![Tree::Leaf(map_step(&mut this.ir, carried[0].unless_container(), key, value))]
         };
-        self.repeat(source, vec![Tree::Leaf(start)], &mut collect).remove(0)
+        self.repeat(source, vec![Tree::Leaf(start)], &mut collect)[0].unless_container()
     }
 
-    /// Maps something that is no object.
+    /// Maps the rows, or a value that is no object. What the result is where there is no array is left to the caller.
     pub(super) fn map_rows(
         &mut self,
         source: &Symbol,
@@ -336,7 +372,7 @@ impl Fuser<'_> {
     ) -> Symbol {
         let (active, rest) = match source {
             Tree::Rows(rows) => (rows.active, rows.rest),
-            _ => (self.is(source, Kinds::ARRAY), self.without_containers(source.unless_container())),
+            _ => (self.is(source, Kinds::ARRAY), Id::ABSENT),
         };
         let mut collect = |this: &mut Self, key, row, carried: Vec<Symbol>| {
             let row = change(this, key, row);
@@ -350,13 +386,12 @@ impl Fuser<'_> {
             abandoned => abandoned,
         }
     }
+}
 
-    fn without_containers(&mut self, id: Id) -> Id {
-        if self.ir.kinds(id).within(Kinds::CONTAINER) {
-            return Id::ABSENT;
-        }
-        self.ir.keep(id, !Kinds::CONTAINER, Id::ABSENT)
-    }
+fn size(region: &Region) -> usize {
+    let mut size = 1;
+    region.visit(&mut |_| size += 1);
+    size
 }
 
 fn filled(symbol: &Symbol) -> Symbol {

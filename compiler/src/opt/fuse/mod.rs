@@ -38,6 +38,7 @@ pub fn fuse(program: &Program) -> (Option<Program>, Vec<Obstacle>) {
         tests: HashMap::default(),
         span: Span::default(),
         obstacles: Vec::new(),
+        is_in_copy: false,
         budget: 20_000 + 40 * program.values.count(),
     };
     fuser.define(&[Id::INPUT, Id::CONTEXT], [Id::INPUT, Id::CONTEXT].map(Tree::Leaf));
@@ -79,6 +80,8 @@ struct Fuser<'a> {
     tests: HashMap<Id, (Id, Kinds)>,
     span: Span,
     obstacles: Vec<Obstacle>,
+    /// Whether this is the copy of a `Map` for containers that are not rows.
+    is_in_copy: bool,
     /// The work that is left, besides the values made. Once it is spent the rest is skipped, and the result dropped.
     budget: usize,
 }

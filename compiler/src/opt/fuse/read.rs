@@ -53,8 +53,8 @@ impl Fuser<'_> {
             return self.ir.count(value);
         };
         let data = self.close_row(rows).data;
-        let count = self.row_count(data);
-        self.ir.select(rows.active, count, Id::ABSENT)
+        let (count, otherwise) = (self.row_count(data), self.ir.count(rows.rest));
+        self.ir.select(rows.active, count, otherwise)
     }
 
     pub(super) fn row_count(&mut self, data: Id) -> Id {
@@ -103,7 +103,7 @@ impl Fuser<'_> {
                     let row = if exists {
                         this.load_row(stored, &rows.layout)
                     } else {
-                        return Tree::Leaf(Id::ABSENT);
+                        return Tree::Leaf(this.ir.element(rows.rest, index));
                     };
                     this.or_null(&row)
                 });
@@ -186,7 +186,8 @@ impl Fuser<'_> {
                 ordered.members.sort_by(|left, right| order(&left.name, &right.name));
                 Record { rest: self.ir.call(builtin, &[record.rest]), ..ordered }.into()
             }
-            (Tree::Rows(_), _) => {
+            (Tree::Rows(rows), _) => {
+                let symbol = &Rows { rest: self.ir.call(builtin, &[rows.rest]), ..(**rows).clone() }.into();
                 let ordered = self.map_rows(symbol, &mut |this, _, row| this.order_members(builtin, &row));
                 self.seal(&ordered, false)
             }

@@ -42,7 +42,7 @@ pub struct Member<L> {
     pub removed: bool,
 }
 
-/// An array where `active` holds, and else `rest`, which is no container.
+/// An array where `active` holds, and else `rest`. That is sealed, and no container where `active` holds.
 #[derive(Clone, PartialEq)]
 pub struct Rows<L> {
     pub active: L,
@@ -249,7 +249,7 @@ impl Shape {
                 Some(joined.into())
             }
             (Self::Leaf(kinds), Self::Rows(rows)) | (Self::Rows(rows), Self::Leaf(kinds))
-                if !kinds.overlaps(Kinds::CONTAINER) =>
+                if !kinds.overlaps(Kinds::DRAFT | MUST_BUILD) =>
             {
                 let inactive =
                     Rows { active: NEVER, rest: *kinds, data: Kinds::ABSENT, open: None, ..(**rows).clone() };

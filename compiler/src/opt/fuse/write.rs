@@ -205,7 +205,9 @@ impl Fuser<'_> {
             Tree::Leaf(id) if !self.ir.kinds(*id).overlaps(Kinds::CONTAINER) => {
                 Some(Rows::empty(Id::FALSE, *id))
             }
-            Tree::Rows(rows) if rows.stage <= latest => Some((**rows).clone()),
+            Tree::Rows(rows) if rows.stage <= latest && !self.ir.kinds(rows.rest).overlaps(Kinds::ARRAY) => {
+                Some((**rows).clone())
+            }
             _ => None,
         }
     }
@@ -285,21 +287,10 @@ impl Fuser<'_> {
 
     /// The same rows in a wider layout, copied unless their tuples can stay as they are.
     pub(super) fn lay_out(&mut self, rows: Rows<Id>, layout: &Shape) -> Rows<Id> {
-        let mut data = rows.data;
-        if !stores_alike(&rows.layout, layout) {
-            let mut copy = |this: &mut Self, _, stored, carried: Vec<Symbol>| {
-                let row = this.load_row(stored, &rows.layout);
-                let stored = this.stored_row(&row, layout);
-                let stored = this.ir.keep(stored, Kinds::PRESENT, Id::NULL);
-                vec![Tree::Leaf(this.ir.write(
-                    carried[0].unless_container(),
-                    &[Id::APPEND],
-                    WriteMode::Set,
-                    stored,
-                ))]
-            };
-            data = self.repeat(data, vec![Tree::Leaf(Id::ABSENT)], &mut copy)[0].unless_container();
-        }
+        let data = match stores_alike(&rows.layout, layout) {
+            true => rows.data,
+            false => self.collect_rows(&rows, Id::ABSENT, |this, row| this.stored_row(row, layout)),
+        };
         Rows { data, layout: layout.clone(), ..rows }
     }
 }
