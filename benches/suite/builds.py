@@ -49,7 +49,7 @@ def processor(field: str) -> str:
 
 @dataclass(frozen=True)
 class Remold:
-    """The command and the in-process contestant: prebuilt, or else a default release build."""
+    """The command and the in-process contestant: prebuilt, or else a release build with Kafka."""
 
     prebuilt: Path | None
 
@@ -59,6 +59,7 @@ class Remold:
 
     def prepare(self) -> None:
         products = ["--workspace", "--lib", "--bin", "remold", "--example", "contestant"]
+        products += ["--features", "remold-cli/kafka"]
         if not self.prebuilt:
             paths: list[str | Path] = [
                 "--manifest-path",
@@ -122,7 +123,7 @@ def rust() -> Path:
 
 
 @cache
-def java(project: str = "java", main: str = "Contestant") -> list[str | Path]:
+def java(project: str | Path = "java", main: str = "Contestant") -> list[str | Path]:
     pom, source = SOURCES / project / "pom.xml", SOURCES / project / f"{main}.java"
 
     def make(folder: Path) -> None:
@@ -133,9 +134,9 @@ def java(project: str = "java", main: str = "Contestant") -> list[str | Path]:
         build(jdk("javac"), "--release", "17", *paths, "-d", folder, source)
 
     sources = sorted([*source.parent.glob("*.java"), *JAVA_BINDING.rglob("*.java")])
-    folder = cached(project, [pom, main, *sources], make)
+    folder = cached(pom.parent.name, [pom, main, *sources], make)
     versions.add(first_line(jdk("java"), "--version"))
-    for library in ("jolt-core", "jslt", "jackson-databind", "vertx-core"):
+    for library in ("jolt-core", "jslt", "jackson-databind", "vertx-core", "kafka-clients"):
         versions.update(" ".join(jar.stem.rsplit("-", 1)) for jar in folder.glob(f"{library}-*.jar"))
     # The throughput collector, on a fixed heap whose pages are touched before timing starts.
     tuning = ["-XX:+UseParallelGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages"]

@@ -5,6 +5,7 @@ import platform
 from collections.abc import Iterable, Iterator, Sequence
 
 from . import builds, chart, java
+from .kafka import RELAY
 from .race import Result
 from .settings import CHECKOUT, THREADS
 from .targets import Results, Verdict, ours, speedup
@@ -131,6 +132,11 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
             for other in list(race)[1:]
         ),
         text_columns=2,
+    )
+    yield table(
+        "From topic to topic: MB of input for each second of CPU time",
+        ["Workload", "remold kafka", "Java JOLT and clients", "Ratio", "Spread"],
+        ([name, *versus(race, RELAY)] for name, race in races(Kind.KAFKA)),
     )
     columns = [
         name for name in ("compact", "spaced", *KERNELS) if any(name in race for race in results.values())

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .java import ARRAYS, BUFFERS, EXTREMES, JOLT_WITH_JACKSON
+from .kafka import RELAY
 from .race import Result
 from .servers import ECHO, RUN, SERVE, VERTX
 from .workloads import (
@@ -138,6 +139,8 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
     yield against(VERTX, "server requests", 2)
     yield verdict("Server: share of the echo's rate", ["server requests"], share(SERVE, ECHO), min, 85, "%")
     yield verdict(f"Server: a stream's share of {RUN}", ["server stream"], share(SERVE, RUN), min, 60, "%")
+    subject = f"Kafka: CPU time as a share of {RELAY}"
+    yield verdict(subject, named(Kind.KAFKA), lambda race: 100 / speedup(race, RELAY), max, 50, "%")
 
     scanned = named(Kind.SCANNER)
     with_avx512 = [name for name in scanned if "avx512" in results.get(name, {})]

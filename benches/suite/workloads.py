@@ -9,7 +9,7 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
-from . import builds, data, java, records, servers
+from . import builds, data, java, kafka, records, servers
 from .builds import Remold
 from .race import Command, Resident, Result, check_residents, peak_memory, race_processes, race_residents
 from .settings import BENCHES, THREADS, Scale
@@ -18,6 +18,7 @@ SPECS = BENCHES / "specs"
 RESIDENT_MEGABYTES = 4
 PROCESS_MEGABYTES = 200
 STREAM_MEGABYTES = 2000
+BACKLOG_MEGABYTES = 40
 
 JOLT, JSLT, JMESPATH = "Java JOLT", "Java JSLT", "jmespath crate"
 SONIC, SIMDJSON, QJ, DUCKDB = "sonic-rs by hand", "simdjson by hand", "qj", "DuckDB"
@@ -94,6 +95,7 @@ class Kind(Enum):
     COMPILE = auto()
     MEMORY = auto()
     SERVER = auto()
+    KAFKA = auto()
 
 
 @dataclass
@@ -141,6 +143,7 @@ class Suite:
         yield Workload(Kind.MEMORY, "memory", self.memory)
         yield Workload(Kind.SERVER, "server requests", self.requests)
         yield Workload(Kind.SERVER, "server stream", self.served_stream)
+        yield Workload(Kind.KAFKA, f"kafka {SERVED}", self.topic_to_topic)
 
     def input(self, name: str, *flags: str, megabytes: float = RESIDENT_MEGABYTES) -> Path:
         return data.stream(name.split("-")[0], megabytes * self.scale.size, *flags)
@@ -270,6 +273,10 @@ class Suite:
     def served_stream(self) -> list[Result]:
         spec, input = spec_file(SERVED), self.input(SERVED, megabytes=PROCESS_MEGABYTES)
         return servers.race_stream(self.remold.command, spec, input, self.scale)
+
+    def topic_to_topic(self) -> list[Result]:
+        spec, input = spec_file(SERVED), self.input(SERVED, megabytes=BACKLOG_MEGABYTES)
+        return kafka.race(self.remold.command, spec, input, self.scale)
 
     def memory(self) -> list[Result]:
         chunk = self.input("shipments").read_bytes()

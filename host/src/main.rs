@@ -1,12 +1,14 @@
 //! The `remold` command.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod commands;
 mod context;
 mod failure;
 mod input;
 mod json;
+#[cfg(feature = "kafka")]
+mod kafka;
 mod output;
 mod playground;
 mod report;

@@ -231,6 +231,17 @@ impl Options {
         Ok(warnings.len())
     }
 
+    /// Those of a LAT pipeline that `--topic` admits.
+    #[cfg(feature = "kafka")]
+    pub fn topics(&self, first: Option<&Path>) -> Result<Vec<String>, Failure> {
+        Ok(self.read_chain_and_topics(first)?.1)
+    }
+
+    #[cfg(feature = "kafka")]
+    pub fn with_topic(self, topic: Option<String>) -> Self {
+        Self { topic, ..self }
+    }
+
     /// The topics are those of the last step that `--topic` admits.
     fn read_chain_and_topics(&self, first: Option<&Path>) -> Result<(Vec<Spec>, Vec<String>), Failure> {
         let chain = self.read_specs(first)?;

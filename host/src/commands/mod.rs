@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod explain;
 mod join;
+mod kafka;
 mod run;
 mod serve;
 mod test;
@@ -40,6 +41,8 @@ pub enum Command {
     Serve(serve::Arguments),
     /// Try specs in a browser
     Playground(crate::serve::Options),
+    /// Transform records from one Kafka topic to another
+    Kafka(kafka::Arguments),
     /// Print a shell's completion script
     Completions { shell: Shell },
     /// Print a manual page, in roff
@@ -61,6 +64,7 @@ impl Command {
             Self::Build(arguments) => build::execute(&arguments),
             Self::Serve(arguments) => serve::execute(arguments),
             Self::Playground(options) => serve::execute_playground(options),
+            Self::Kafka(arguments) => kafka::execute(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "remold", &mut script);

@@ -58,6 +58,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// For when neither `--from` nor a file's name tells.
+    pub fn implied_format(&self) -> Format {
+        if self.delimiter.is_some() || self.header.is_some() { Format::Csv } else { Format::Json }
+    }
+
     /// These options, with what they leave open settled by a pipeline.
     pub fn with_layout(self, layout: &Layout) -> Result<Self, Failure> {
         fn read<T>(

@@ -78,9 +78,7 @@ impl Reader {
     }
 
     pub fn new(input: &Input, text: Text, options: &Options, record_limit: usize) -> Self {
-        let is_delimited = options.delimiter.is_some() || options.header.is_some();
-        let format =
-            options.from.or(input.format()).unwrap_or(if is_delimited { Format::Csv } else { Format::Json });
+        let format = options.from.or(input.format()).unwrap_or(options.implied_format());
         Self {
             name: Arc::clone(&input.name),
             text: if format == Format::Jsonc { Box::new(Uncommented::new(text)) } else { text },
@@ -95,6 +93,12 @@ impl Reader {
             has_ended: false,
             error: None,
         }
+    }
+
+    /// Once the input has ended, reads `bytes` as further rows of it.
+    #[cfg(feature = "kafka")]
+    pub fn followed_by(self, bytes: impl Read + Send + 'static, options: &Options) -> Self {
+        Self { text: decode(bytes, options.encoding), has_ended: false, ..self }
     }
 
     /// Refills `batch`, and tells whether there was anything left.

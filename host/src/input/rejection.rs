@@ -71,6 +71,16 @@ pub enum Cause {
     Spec(Diagnostic),
 }
 
+impl Cause {
+    pub fn message(&self) -> &str {
+        match self {
+            Self::Syntax(error) => &error.message,
+            Self::Flaw(flaw) => &flaw.message,
+            Self::Spec(diagnostic) => diagnostic.message(),
+        }
+    }
+}
+
 impl From<Error> for Cause {
     #[cold]
     fn from(error: Error) -> Self {
@@ -106,11 +116,7 @@ impl Rejection {
     }
 
     pub fn reason(&self) -> &str {
-        match &self.cause {
-            Cause::Syntax(error) => &error.message,
-            Cause::Flaw(flaw) => &flaw.message,
-            Cause::Spec(diagnostic) => diagnostic.message(),
-        }
+        self.cause.message()
     }
 
     pub fn into_failure(self, file: &str) -> Failure {
