@@ -1,7 +1,7 @@
 """Races from topic to topic, through a real broker on loopback, by the CPU time of each whole process.
 
-Both contestants stay running, so that the JVM stays warm, but each is stopped outside its turns. A turn works off
-the same backlog.
+Both contestants stay running, so that the JVM stays warm, but each is stopped outside its turns. A turn
+works off the same backlog.
 """
 
 import signal

@@ -174,7 +174,7 @@ impl<R> Ledger<R> {
     /// Prepares to send each partition again from its first unfinished record. No earlier report may come after this.
     pub fn rewind(&mut self) {
         let mut broken = HashSet::new();
-        for (position, entry) in self.entries.iter_mut().enumerate() {
+        for (position, entry) in self.entries.iter_mut().enumerate().take(self.sent + 1) {
             let is_finished = entry.is_done || (position < self.sent && entry.is_acknowledged());
             if !is_finished {
                 broken.insert(entry.source);

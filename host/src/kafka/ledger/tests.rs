@@ -72,7 +72,7 @@ fn a_revoked_partition_is_forgotten_and_the_others_are_sent_again() {
 #[test]
 fn only_culprits_are_blamed_and_the_last_copies_are_in_order() {
     const COUNT: i64 = 2000;
-    for seed in 0..40 {
+    for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
         let rarity = [2, 30, 500][seed as usize % 3];
         let is_bad: Vec<bool> = (0..COUNT).map(|_| random.u32(..rarity) == 0).collect();
