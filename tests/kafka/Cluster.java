@@ -38,6 +38,8 @@ final class Cluster {
   Cluster(String remold, Path folder) throws Exception {
     this.remold = remold;
     this.folder = folder;
+    keytool("-genkeypair -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1");
+    keytool("-exportcert -rfc -file broker.pem");
     List<Integer> ports = freePorts(4);
     address = "127.0.0.1:" + ports.get(0);
     saslAddress = "127.0.0.1:" + ports.get(2);
@@ -48,12 +50,14 @@ final class Cluster {
         listeners=%1$s127.0.0.1:%2$d,CONTROLLER://127.0.0.1:%3$d
         advertised.listeners=%1$s%4$s
         listener.security.protocol.map=\
-        PLAINTEXT:PLAINTEXT,SASL:SASL_PLAINTEXT,GATED:PLAINTEXT,CONTROLLER:PLAINTEXT
+        PLAINTEXT:PLAINTEXT,SASL:SASL_SSL,GATED:PLAINTEXT,CONTROLLER:PLAINTEXT
+        ssl.keystore.location=%6$s/broker.p12
+        ssl.keystore.password=%5$s
         sasl.enabled.mechanisms=PLAIN
         listener.name.sasl.plain.sasl.jaas.config=\
         org.apache.kafka.common.security.plain.PlainLoginModule required user_alibaba="%5$s";
         """
-            .formatted(listeners, ports.get(3), ports.get(1), gatedAddress, PASSWORD);
+            .formatted(listeners, ports.get(3), ports.get(1), gatedAddress, PASSWORD, folder);
     brokerArguments =
         new String[] {"Broker", folder.toString(), "" + ports.get(0), "" + ports.get(1), settings};
     broker = Child.java(folder.resolve("broker.log"), brokerArguments);
@@ -61,7 +65,15 @@ final class Cluster {
     admin.describeCluster().nodes().get();
   }
 
-  static List<Integer> freePorts(int count) throws IOException {
+  private void keytool(String flags) throws Exception {
+    var command = new ArrayList<String>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+    command.addAll(List.of((flags + " -keystore broker.p12 -storepass " + PASSWORD).split(" ")));
+    var process = new ProcessBuilder(command).directory(folder.toFile()).start();
+    Check.equal("keytool's status", 0, process.waitFor());
+  }
+
+  private static List<Integer> freePorts(int count) throws IOException {
     var ports = new ArrayList<Integer>();
     if (count > 0) {
       // Held open, so that the others differ from it.
@@ -103,6 +115,11 @@ final class Cluster {
       Check.eventually(topic + " exists", () -> partitions(consumer, topic).size() == partitions);
       consumer.endOffsets(partitions(consumer, topic));
     }
+  }
+
+  void delete(String topic) throws Exception {
+    admin.deleteTopics(List.of(topic)).all().get();
+    Check.eventually(topic + " is gone", () -> !admin.listTopics().names().get().contains(topic));
   }
 
   KafkaProducer<byte[], byte[]> producer(String... settings) {

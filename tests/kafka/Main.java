@@ -35,6 +35,7 @@ final class Main {
     scenarios.put("dead-letters", Refusals::deadLetters);
     scenarios.put("refused-batches", Refusals::refusedBatches);
     scenarios.put("stops", Refusals::stops);
+    scenarios.put("damage", Refusals::damage);
     scenarios.put("logins", Refusals::logins);
     scenarios.put("signals", Faults::signals);
     scenarios.put("back-pressure", Faults::backPressure);

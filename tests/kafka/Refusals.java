@@ -1,4 +1,6 @@
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -124,6 +126,36 @@ final class Refusals {
     }
   }
 
+  /** Trouble that is no record's fault makes no dead letters, and nothing is passed over. */
+  static void damage(Cluster cluster) throws Exception {
+    for (String topic : List.of("torn", "whole", "doomed", "spare")) {
+      cluster.create(topic, 1);
+    }
+    String flags = "--to-topic doomed --dead-letter spare --from-topic ";
+    cluster.write("torn", "[0]", "[1111]", "[2]");
+    Path segment = cluster.folder.resolve("data/torn-0/00000000000000000000.log");
+    String changed = Cluster.text(Files.readAllBytes(segment)).replace("[1111]", "[1171]");
+    Files.write(segment, Cluster.bytes(changed), StandardOpenOption.WRITE);
+    Path spec = cluster.file("torn.jmespath", "[0]");
+    try (Child worker = cluster.worker(cluster.address, spec, flags + "torn")) {
+      worker.expectExit(2, "CRC");
+    }
+    Check.equal("offsets committed", 1L, cluster.committed("torn"));
+    Check.equal("the output", List.of("0"), cluster.values("doomed"));
+
+    cluster.write("whole", "[0]");
+    spec = cluster.file("whole.jmespath", "[0]");
+    String hasty = "topic.metadata.propagation.max.ms=500";
+    try (Child worker = cluster.worker(cluster.address, spec, flags + "whole", hasty)) {
+      cluster.awaitCommitted("whole", 1, worker);
+      cluster.delete("doomed");
+      cluster.write("whole", "[1]");
+      worker.expectExit(2, "cannot write to `doomed`");
+    }
+    Check.equal("offsets committed", 1L, cluster.committed("whole"));
+    Check.equal("the dead letters", List.of(), cluster.values("spare"));
+  }
+
   static void logins(Cluster cluster) throws Exception {
     cluster.create("login-in", 1);
     cluster.create("login-out", 1);
@@ -131,9 +163,13 @@ final class Refusals {
     Path spec = cluster.file("login.jmespath", "[0]");
     String flags = "--from-topic login-in --to-topic login-out";
     String login =
-        "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nsasl.username=alibaba\n"
-            + "sasl.password="
-            + Cluster.PASSWORD;
+        """
+        security.protocol=SASL_SSL
+        ssl.ca.location=%s
+        sasl.mechanism=PLAIN
+        sasl.username=alibaba
+        sasl.password=%s"""
+            .formatted(cluster.folder.resolve("broker.pem"), Cluster.PASSWORD);
     try (Child stranger = cluster.worker(cluster.saslAddress, spec, flags, login + "seed");
         Child astray = cluster.worker(cluster.saslAddress, spec, flags + "let", login);
         Child member = cluster.worker(cluster.saslAddress, spec, flags, login)) {

@@ -118,8 +118,8 @@ impl Inbox {
         while !matches!(answer, Some(Ok(_)))
             && let Some(result) = self.consumer.poll(Duration::from_millis(50))
         {
-            if let Err(error @ KafkaError::MessageConsumption(Code::Authentication)) = result {
-                return Err(self.consumer.context().events.failure("the broker refused the login", error));
+            if let Err(KafkaError::MessageConsumption(code @ Code::Authentication)) = result {
+                return Err(self.consumer.context().events.failure("the broker refused the login", code));
             }
         }
         Ok(answer)

@@ -206,6 +206,12 @@ mod tests {
     }
 
     #[test]
+    fn the_build_has_what_the_manual_says() {
+        let features = "builtin.features=ssl,sasl_plain,sasl_scram,gzip,snappy,lz4,zstd";
+        assert!(Properties::parse("file", features).is_ok());
+    }
+
+    #[test]
     fn no_spelling_gets_past_a_guard() {
         for line in [
             "acks=1",
