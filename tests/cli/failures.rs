@@ -69,3 +69,11 @@ fn each_kind_of_trouble_has_its_status() {
     query("@ -o missing/out", "1").exits(2).says("cannot write missing/out");
     query("a.", "1").exits(3);
 }
+
+#[test]
+#[cfg(not(feature = "kafka"))]
+fn a_build_without_kafka_says_how_to_get_it() {
+    for flags in ["", "x.jolt --brokers b --group g", "--brokers b -e x"] {
+        Folder::new().run(format!("kafka {flags}").trim(), "").exits(2).says("--features kafka");
+    }
+}
