@@ -73,9 +73,10 @@ pub fn pattern<'a, P: Pattern>(heap: &'a Heap, argument: Value<'a>) -> Option<Pa
     PatternRef::take(heap, &[argument], 0).ok()
 }
 
-/// The number in decimal text. Plain digits that fit 64 bits are an integer.
+/// The number in decimal text, which is infinite past the doubles. Plain digits that fit 64 bits are an integer.
 pub fn read_number(text: &str) -> Option<Number> {
-    let double = || java::trim(text).parse().ok().filter(|double: &f64| double.is_finite());
+    // Rust also reads words such as `NaN`.
+    let double = || java::trim(text).parse().ok().filter(|_| text.bytes().any(|byte| byte.is_ascii_digit()));
     text.parse().ok().map(Number::Integer).or_else(|| double().map(Number::Float))
 }
 
@@ -93,11 +94,10 @@ pub fn integer(value: Value<'_>) -> Option<i64> {
     }
 }
 
-/// A finite number, or a string that reads as one.
+/// A number, or a string that reads as one. One past the doubles counts too, so that no sum leaves it out.
 #[inline]
 pub fn numeric<'a>(heap: &'a Heap, value: Value<'a>) -> Option<Number> {
     match value.number() {
-        Some(Number::Float(double)) if !double.is_finite() => None,
         Some(double @ Number::Float(_)) => Some(integer(value).map_or(double, Number::Integer)),
         Some(integer) => Some(integer),
         None => read_number(heap.str(value)?),

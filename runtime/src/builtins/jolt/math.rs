@@ -17,6 +17,7 @@ fn extreme<'a>(heap: &'a Heap, arguments: &[Value<'a>], wanted: Ordering) -> Opt
         if item.is(Kinds::NUMBER) { Some(item) } else { numeric(heap, item).map(number_value) }
     });
     candidates.reduce(|best, next| match heap.order(next, best) {
+        _ if next.is_absent() => next,
         Some(Ordering::Equal) if is_integer(next) => next,
         order if order == Some(wanted) => next,
         _ => best,

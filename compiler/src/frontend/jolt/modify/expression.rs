@@ -70,7 +70,7 @@ fn literal_argument(text: &str) -> Constant {
     }
     match (jolt::read_number(text), jolt::read_boolean(text)) {
         (Some(Number::Integer(integer)), _) => Constant::Integer(integer),
-        (Some(Number::Float(double)), _) => Constant::Double(double),
+        (Some(Number::Float(double)), _) if double.is_finite() => Constant::Double(double),
         (_, Some(boolean)) => boolean.into(),
         _ if text.is_empty() => Constant::Null,
         _ => text.into(),
