@@ -1,12 +1,16 @@
 //! A program made ready to run, by either back end.
 
 use foldhash::HashMap;
-use remold_runtime::{State, Status};
+use remold_runtime::{State, Status, memory};
 
 use crate::codegen::MachineCode;
 use crate::diagnostic::Span;
 use crate::interp::{Interpreter, Registers};
 use crate::ir::Program;
+
+/// What generating code takes at worst, for each value of a program.
+const BYTES_PER_NATIVE_VALUE: usize = 8 << 10;
+const MOST_NATIVE_VALUES: usize = 200_000;
 
 /// What runs a transform. Results never depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,10 +49,15 @@ enum Code {
 }
 
 impl Executable {
-    /// Interprets where native code cannot be had: on an unknown processor, or without executable memory.
+    /// Interprets where native code cannot be had: on an unknown processor, without executable memory, or for a huge
+    /// program.
     pub fn new(program: &Program, engine: Engine) -> Self {
         let mut sites = Sites::default();
-        let native = (engine == Engine::Native).then(|| MachineCode::new(program, &mut sites).ok()).flatten();
+        let size = program.values.count();
+        let fits = size <= MOST_NATIVE_VALUES
+            && (size < 2_000 || memory::is_available(size * BYTES_PER_NATIVE_VALUE));
+        let native =
+            (engine == Engine::Native && fits).then(|| MachineCode::new(program, &mut sites).ok()).flatten();
         let code =
             native.map_or_else(|| Code::Interpreted(Interpreter::new(program, &mut sites)), Code::Native);
         Self { code, sites: sites.spans }

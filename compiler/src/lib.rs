@@ -46,12 +46,15 @@
 //! ```
 
 #![warn(missing_docs)]
+#![deny(unsafe_code)]
 mod api;
+#[allow(unsafe_code, reason = "it owns and calls machine code")]
 mod codegen;
 mod diagnostic;
 mod engine;
 mod frames;
 mod frontend;
+#[allow(unsafe_code, reason = "its registers outlive a record")]
 mod interp;
 mod ir;
 mod opt;

@@ -126,6 +126,8 @@ extern "C" fn allocate(heap: &Heap, bytes: usize) -> *mut u8 {
     heap.catching(|| heap.allocate(bytes)).unwrap_or_default()
 }
 
+/// # Safety
+/// `slots` must point at one absent value for each of `names`.
 unsafe extern "C" fn pick<'a>(heap: &'a Heap, object: Value<'a>, names: Value<'a>, slots: *mut Value<'a>) {
     // SAFETY: generated code has one slot for each name, and has marked them absent.
     let slots = unsafe { slice::from_raw_parts_mut(slots, names.length()) };

@@ -213,6 +213,9 @@ impl Heap {
     }
 
     /// Null if `slot` holds something other than an object.
+    ///
+    /// # Safety
+    /// `slot` must be writable, and no slice of a draft in it may be in use.
     #[inline(always)]
     unsafe fn member_slot<'a>(&'a self, slot: *mut Value<'a>, key: Value<'a>) -> *mut Value<'a> {
         // SAFETY: as for `write`.
@@ -228,6 +231,9 @@ impl Heap {
     }
 
     /// Null if `slot` holds something other than an array.
+    ///
+    /// # Safety
+    /// As for `member_slot`.
     #[inline(always)]
     unsafe fn element_slot<'a>(
         &'a self,

@@ -156,7 +156,9 @@ impl Heap {
             return known;
         }
         let built = self.expand(container, 0).finished();
-        if built.length() > SMALL {
+        // An object that repeats its keys is long to walk, however few members it has.
+        if built.length() > SMALL || container.length() > 1024 && self.entries(container).nth(SMALL).is_some()
+        {
             self.remember(container, built);
         }
         built

@@ -15,14 +15,14 @@ pub const REFUSED: &str =
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shortage {
-    /// The record is past its memory limit.
+    /// The record is past its memory limit, or the program past its size.
     Budget,
     System,
 }
 
 impl Shortage {
     #[cold]
-    pub(crate) fn unwind(self) -> ! {
+    pub fn unwind(self) -> ! {
         panic::resume_unwind(Box::new(self))
     }
 
@@ -53,7 +53,7 @@ pub fn is_available(bytes: usize) -> bool {
 
 /// Unwinds unless `bytes` are [available](is_available).
 #[inline]
-pub(crate) fn require(bytes: usize) {
+pub fn require(bytes: usize) {
     if !is_available(bytes) {
         Shortage::System.unwind();
     }

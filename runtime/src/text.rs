@@ -30,7 +30,7 @@ impl Heap {
     pub fn str<'a>(&'a self, value: Value<'a>) -> Option<&'a str> {
         value.is(Kinds::STRING).then(|| {
             if value.length() > 4 * BYTES_PER_STEP {
-                self.fuel.set(self.fuel.get() - (value.length() / BYTES_PER_STEP) as i64);
+                self.fuel.set(self.fuel.get().saturating_sub((value.length() / BYTES_PER_STEP) as i64));
             }
             // SAFETY: `decoded` gives a string or a key.
             unsafe { self.decoded(value).text() }
@@ -147,8 +147,7 @@ impl Heap {
     pub fn joined(&self, parts: &[&str]) -> Value<'_> {
         let length = parts.iter().map(|part| part.len()).sum();
         if length > self.limits.memory_bytes.min(Limits::MAX_BYTES) {
-            self.run_short(Shortage::Budget);
-            return self.string("");
+            Shortage::Budget.unwind();
         }
         let start = self.allocate::<u8>(length);
         // SAFETY: the arena gave `length` initialised bytes.

@@ -49,8 +49,11 @@ impl Writer {
     /// Takes back the current record's output, and the memory if that ran away.
     pub(crate) fn rewind(&mut self) {
         const KEPT_BYTES: usize = 16 << 20;
+        let ran_away = self.length() > self.start + KEPT_BYTES;
         self.buffer.truncate(self.start);
-        self.buffer.shrink_to(2 * self.start + KEPT_BYTES);
+        if ran_away {
+            self.buffer.shrink_to(self.start + KEPT_BYTES);
+        }
         self.make_room(0, 0);
     }
 

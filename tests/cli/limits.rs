@@ -98,6 +98,12 @@ mod linux {
     }
 
     #[test]
+    fn a_spec_that_cannot_be_compiled_in_memory_is_an_error() {
+        let folder = Folder::new().with("a.jmespath", format!("a{}", "+a".repeat(50_000)));
+        run_after(LITTLE_MEMORY, &folder, "run a.jmespath", "").exits(3).says(REFUSED);
+    }
+
+    #[test]
     fn a_table_that_does_not_fit_is_an_error() {
         let row = format!("{{\"id\":1,\"text\":\"{}\"}}\n", "x".repeat(30_000));
         let folder = Folder::new().with("rows.jsonl.zst", archive("", &row, 400, ""));

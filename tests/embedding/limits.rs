@@ -135,3 +135,19 @@ fn a_large_spec_is_refused() {
     assert!(compile(10_000).is_ok());
     assert_eq!(compile(10_001).unwrap_err().message(), "the spec is larger than the limit of 10000 bytes");
 }
+
+#[test]
+fn warnings_are_bounded() {
+    let spec = one(Language::JmesPath, &list("a == true", 150));
+    assert_eq!(Compiler::new().engine(Engine::Interpreter).compile(&spec).unwrap().warnings().len(), 100);
+}
+
+#[test]
+fn an_object_that_repeats_its_key_is_expanded_once() {
+    // Expanded for each lookup, it would take more than the memory limit.
+    let record =
+        format!(r#"{{"o": {{{}}}, "l": {}}}"#, vec![r#""a":1,"b":2"#; 200].join(","), list(r#""a""#, 20_000));
+    let spec = one(Language::Jslt, "let o = (.o) size([for (.l) . if (get-key($o, .) == 2)])");
+    let mut runner = Compiler::new().limits(limits()).compile(&spec).unwrap().runner();
+    assert_eq!(outcome(&mut runner, &record).as_deref(), Ok("0"));
+}

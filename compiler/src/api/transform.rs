@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 use remold_runtime::builtins::tables::ParentColumn;
+use remold_runtime::memory::Shortage;
 use remold_runtime::stack::{self, Deep};
 use remold_runtime::{Limits, memory};
 
@@ -13,11 +14,14 @@ use crate::diagnostic::{Location, Problem, Source, Span};
 use crate::engine::Executable;
 use crate::frontend::probes::Probes;
 use crate::frontend::{Access, Session};
-use crate::ir::Program;
+use crate::ir::{Program, Values};
 use crate::{
     Delimited, Diagnostic, Engine, Language, Layout, LookupTable, Resolver, Runner, Severity, Spec, Table,
     TableError, codegen, opt, secrecy,
 };
+
+/// Showing one takes a pass over its spec.
+const MOST_WARNINGS: usize = 100;
 
 /// Settings for compiling.
 #[derive(Clone, Debug)]
@@ -83,10 +87,16 @@ impl Compiler {
         specs: &[Spec],
         probes: Option<Probes>,
     ) -> Result<(Transform, Option<Probes>), Diagnostic> {
-        memory::catch(|| stack::deep(|| self.compile_chain(specs, probes))).unwrap_or_else(|_| {
+        memory::catch(|| stack::deep(|| self.compile_chain(specs, probes))).unwrap_or_else(|shortage| {
+            let message = match shortage {
+                Shortage::Budget => {
+                    format!("the spec compiles to more than the limit of {} operations", Values::MOST)
+                }
+                Shortage::System => memory::REFUSED.into(),
+            };
             let name = specs.first().map_or("spec", |spec| &spec.name).into();
             let sources = [Arc::new(Source { name, text: "".into(), origin: None })];
-            Err(Problem::new(Span::default(), memory::REFUSED).into_diagnostic(Severity::Error, &sources))
+            Err(Problem::new(Span::default(), message).into_diagnostic(Severity::Error, &sources))
         })
     }
 
@@ -112,6 +122,7 @@ impl Compiler {
         let transform = Transform::new(Compiled {
             warnings: warnings
                 .into_iter()
+                .take(MOST_WARNINGS)
                 .map(|warning| warning.into_diagnostic(Severity::Warning, &sources))
                 .collect(),
             tables: outputs,
@@ -236,7 +247,7 @@ impl Transform {
         Compiler::new().compile(&[Spec::new(language, spec)])
     }
 
-    /// What is legal in the specs, but likely a mistake.
+    /// What is legal in the specs, but likely a mistake: the first hundred.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
@@ -299,7 +310,7 @@ impl Transform {
         })
     }
 
-    /// The engine in use: the interpreter also stands in where the system refuses executable memory.
+    /// The engine in use: the interpreter also stands in for a huge program, and where the system refuses executable memory.
     pub fn engine(&self) -> Engine {
         self.0.executable.engine()
     }

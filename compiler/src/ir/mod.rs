@@ -27,6 +27,8 @@ pub use op::{Name, Op};
 pub use remold_runtime::number::{Operator, Precision};
 pub use remold_runtime::{Comparison, Constant, Kinds, WriteMode};
 
+use remold_runtime::memory::{self, Shortage};
+
 use crate::diagnostic::Span;
 
 /// An SSA value.
@@ -81,6 +83,9 @@ pub struct Instruction {
 pub struct Values(Vec<(Kinds, Option<Constant>)>);
 
 impl Values {
+    /// Compiling takes a kilobyte or two for each.
+    pub const MOST: usize = 2_000_000;
+
     pub fn kinds(&self, id: Id) -> Kinds {
         self.0[id.index()].0
     }
@@ -98,6 +103,12 @@ impl Values {
     }
 
     fn add(&mut self, kinds: Kinds, constant: Option<Constant>) -> Id {
+        if self.0.len() == Self::MOST {
+            Shortage::Budget.unwind();
+        } else if self.0.len() % 8192 == 8191 {
+            // Every pass makes its values here, so this is the one place to ask ahead for what it will allocate.
+            memory::require((16 << 20) + 1024 * self.0.len());
+        }
         self.0.push((kinds, constant));
         Id(self.0.len() as u32 - 1)
     }
@@ -123,4 +134,11 @@ impl Program {
         self.visit(|instruction| found |= test(&instruction.op));
         found
     }
+}
+
+#[test]
+fn a_program_has_a_bounded_number_of_values() {
+    let mut values = Values::default();
+    let added = memory::catch(|| (0..=Values::MOST).for_each(|_| _ = values.add(Kinds::ANY, None)));
+    assert_eq!((added, values.count()), (Err(Shortage::Budget), Values::MOST));
 }

@@ -131,6 +131,9 @@ pub(super) unsafe fn index<B: Block>(padded: &[u8], length: usize, index: &mut I
 
 impl Scratch {
     /// Finding the strings has a long latency, which the next group's transposition hides.
+    ///
+    /// # Safety
+    /// The processor must have the instructions of `B`. `text` must hold `bytes`, from 1 to a stretch, and padding.
     #[inline(always)]
     unsafe fn check<B: Block>(
         &mut self,
@@ -178,6 +181,9 @@ impl Scratch {
     }
 
     /// Writes from `place` on, and returns the next one.
+    ///
+    /// # Safety
+    /// From `place` on, `tokens` must have room for the tokens of `blocks` and eight more.
     #[inline(always)]
     unsafe fn list_tokens(
         &mut self,
@@ -211,6 +217,9 @@ impl Scratch {
 
     /// Tells whether the brackets nest and suit their contents, and whether only the last byte closes the record.
     /// It notes each container's length in the token before it.
+    ///
+    /// # Safety
+    /// `text` must start with the stretch whose `blocks` have been checked and listed in `tokens`.
     #[inline(always)]
     unsafe fn match_brackets(
         &mut self,
