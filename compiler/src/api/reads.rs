@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use remold_runtime::stack;
+
 use crate::Transform;
 use crate::opt::{self, Demand};
 
@@ -40,6 +42,6 @@ impl Transform {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn reads(&self) -> Reads {
-        Reads::of(&Demand::of(&opt::general(&self.0.written)))
+        stack::deep(|| Reads::of(&Demand::of(&opt::general(&self.0.written))))
     }
 }
