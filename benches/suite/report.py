@@ -96,8 +96,8 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
     )
     yield table(
         "Fusion",
-        ["Steps", "Fused MB/s", "Separate MB/s", "Ratio", "Spread"],
-        (["JOLT, JMESPath, Double Braces", *versus(race, "separate")] for _, race in races(Kind.FUSION)),
+        ["JOLT, JMESPath, Double Braces", "Fused MB/s", "Separate MB/s", "Ratio", "Spread"],
+        ([name, *versus(race, "separate")] for name, race in races(Kind.FUSION)),
     )
     yield table(
         "Embedded, one call for each record",

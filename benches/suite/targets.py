@@ -12,6 +12,7 @@ from .workloads import (
     AHEAD_OF_TIME,
     DUCKDB,
     EMBEDDED,
+    FUSED,
     FROM_C,
     JMESPATH,
     JMESPATH_ON_VALUE,
@@ -121,9 +122,9 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
     yield verdict(
         "Join: peak memory over the child file's size", ["process join"], peak_per_child_byte, max, 3
     )
-    yield verdict(
-        "Three steps fused, against separately", ["fusion"], lambda race: speedup(race, "separate"), min, 2.5
-    )
+    for name in FUSED:
+        measure = f"Three steps fused, against separately: {name}"
+        yield verdict(measure, [f"fusion {name}"], lambda race: speedup(race, "separate"), min, 2.5)
 
     calls, values = ([f"embedding {way} {name}" for name in EMBEDDED] for way in ("call", "value"))
     yield against(SONIC, calls[0], 2)

@@ -48,6 +48,8 @@ BY_HAND = {
 EMBEDDED = ["events-select.jmespath", "orders-reshape.jmespath", "posts-select.jmespath"]
 FROM_C, AHEAD_OF_TIME = "remold from C", "remold from C, ahead of time"
 JMESPATH_ON_VALUE = "jmespath crate on a Value"
+#: The first step of one hands on most of the record, and that of the other a third.
+FUSED = ["orders", "shipments"]
 SERVED = "orders-reshape.jolt"
 JQ_FILTERS = {
     "orders-reshape.jolt": """{id: .orderId, created: .createdAt,
@@ -126,7 +128,8 @@ class Suite:
         yield Workload(Kind.PROCESS, "process join", self.join)
         for name in ("orders-reshape.jolt", "posts-select.jolt", "shipments-label.jolt"):
             yield Workload(Kind.SCANNER, f"scanner {name}", partial(self.scanner, name))
-        yield Workload(Kind.FUSION, "fusion", self.fusion)
+        for name in FUSED:
+            yield Workload(Kind.FUSION, f"fusion {name}", partial(self.fusion, name))
         for name in EMBEDDED:
             yield Workload(Kind.EMBEDDING, f"embedding call {name}", partial(self.calls, name))
             yield Workload(Kind.EMBEDDING, f"embedding value {name}", partial(self.values, name))
@@ -215,8 +218,8 @@ class Suite:
                 contestants[-1].environment["REMOLD_SCANNER"] = kernel
         return race_residents(contestants, self.scale)
 
-    def fusion(self) -> list[Result]:
-        input, steps = self.input("shipments"), sorted((SPECS / "fused").iterdir())
+    def fusion(self, name: str) -> list[Result]:
+        input, steps = self.input(name), sorted((SPECS / "fused" / name).iterdir())
         fused, separate = (
             self.ours("fused", input, *steps),
             self.ours("separate", input, *steps, mode="separate"),

@@ -76,7 +76,7 @@ impl Emitter<'_, '_> {
         // Walking the same object in every iteration could be quadratic. The runtime remembers large ones.
         let repeated = self.operands.get(&object).map_or(0, |(_, depth)| *depth) < self.loop_depth;
         if self.kinds(object).overlaps(Kinds::OBJECT & Kinds::SPELLED) && !repeated {
-            self.builder.set_cold_block(other);
+            self.make_cold(other);
             let (tag, walkable) = (self.tag(source.meta), self.field(offset::WALKABLE_OBJECT));
             let is_walkable = self.ins().icmp(IntCC::Equal, tag, walkable);
             self.go_on_if(is_walkable, other, &[]);

@@ -88,7 +88,7 @@ impl Emitter<'_, '_> {
 
     /// A string with no backslash among its first `text.len()` bytes equals `text` only byte for byte.
     fn equals_text(&mut self, id: Id, text: &str, general: Block, done: Block) {
-        self.builder.set_cold_block(general);
+        self.make_cold(general);
         let (value, is_string, no) = (self.pair(id), self.test(id, Kinds::STRING), self.ins().iconst(I8, 0));
         self.go_on_if(is_string, done, &[no]);
         let quote = self.spelled_bit(value.meta);

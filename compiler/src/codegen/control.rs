@@ -28,7 +28,7 @@ impl Emitter<'_, '_> {
         let (before, mut after) = (self.unchecked, Some(0));
         for (case, region) in cases.into_iter().zip(regions) {
             if region.body.iter().any(|instruction| instruction.op == Op::Call(&core::FAIL)) {
-                self.builder.set_cold_block(case);
+                self.make_cold(case);
             }
             self.enter(case);
             self.unchecked = before;
@@ -201,7 +201,11 @@ impl Emitter<'_, '_> {
         let call = self.ins().call(callee, &arguments);
         let result = Pair::of(self.builder.inst_results(call));
         let failed = self.ins().icmp_imm_s(IntCC::Equal, result.meta, Tag::Failed as i64);
-        self.leave_if(failed, self.exit, &[result.payload]);
+        let (failure, success) = (self.cold_block(), self.block(&[]));
+        self.ins().brif(failed, failure, &[], success, &[]);
+        self.enter(failure);
+        self.end_with(result.payload);
+        self.enter(success);
         self.add_to_state(offset::DEPTH, -1);
         result
     }

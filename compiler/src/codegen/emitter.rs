@@ -21,6 +21,10 @@ use crate::ir::{Id, Instruction, Op, Program, Region};
 /// Nothing that generated code touches can fault; text is read unaligned.
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 
+/// The frame starts with the caller's value of the pinned register, and the status of a failure.
+const PINNED_SLOT: i32 = 0;
+const STATUS_SLOT: i32 = 8;
+
 /// What all the functions of a program share.
 pub(super) struct Shared<'a> {
     pub program: &'a Program,
@@ -37,8 +41,8 @@ pub(super) struct Emitter<'e, 'a> {
     /// Each value, with the number of loops around its definition.
     pub operands: HashMap<Id, (Operand, usize)>,
     pub loop_depth: usize,
-    /// Takes the status to return.
-    pub exit: Block,
+    /// Returns the status that is in the frame. As a parameter, it would make register allocation quadratic.
+    exit: Block,
     pub site: u32,
     /// The output's cursor, which the state has only around calls that print. Only the main function prints.
     pub cursor: Variable,
@@ -87,7 +91,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         // The state is needed everywhere, so it has a register of its own, which the caller expects back.
         if position == 0 {
             let (frame, callers) = (emitter.frame(), emitter.state());
-            emitter.store(frame, 0, callers);
+            emitter.store(frame, PINNED_SLOT, callers);
             emitter.ins().set_pinned_reg(parameters[0]);
             emitter.set_field(offset::TABLE, parameters[1]);
             emitter.reload_cursor();
@@ -113,11 +117,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
         for (block, status) in std::mem::take(&mut self.failures) {
             self.enter(block);
             let status = self.word(status.0.into());
-            self.jump(self.exit, &[status]);
+            self.end_with(status);
         }
-        self.builder.set_cold_block(self.exit);
-        let status = self.builder.append_block_param(self.exit, I64);
+        self.make_cold(self.exit);
         self.enter(self.exit);
+        let frame = self.frame();
+        let status = self.load(frame, STATUS_SLOT);
         let returned = match result {
             Some(_) => vec![status, self.word(Tag::Failed as i64)],
             None => vec![self.ins().ireduce(I32, status)],
@@ -127,10 +132,17 @@ impl<'e, 'a> Emitter<'e, 'a> {
         self.builder.finalize(self.module.target_config());
     }
 
+    /// Ends the current block and the program.
+    pub fn end_with(&mut self, status: Word) {
+        let frame = self.frame();
+        self.store(frame, STATUS_SLOT, status);
+        self.jump(self.exit, &[]);
+    }
+
     fn leave(&mut self, returned: &[Word]) {
         if let [_status] = returned {
             let frame = self.frame();
-            let callers = self.load(frame, 0);
+            let callers = self.load(frame, PINNED_SLOT);
             self.ins().set_pinned_reg(callers);
         }
         self.ins().return_(returned);
@@ -214,9 +226,16 @@ impl<'e, 'a> Emitter<'e, 'a> {
         block
     }
 
+    /// Cold blocks go last, so all that they use would be live until then: too much for a large program's allocator.
+    pub fn make_cold(&mut self, block: Block) {
+        if !self.shared.large {
+            self.builder.set_cold_block(block);
+        }
+    }
+
     pub fn cold_block(&mut self) -> Block {
         let block = self.block(&[]);
-        self.builder.set_cold_block(block);
+        self.make_cold(block);
         block
     }
 

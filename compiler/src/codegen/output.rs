@@ -34,7 +34,7 @@ impl Emitter<'_, '_> {
         let has_inline_case = kinds
             .is_none_or(|kinds| kinds.overlaps(Kinds::SPELLED | Kinds::KEY) || kinds.within(Kinds::FLAG));
         if has_inline_case && before.len() + after.len() <= LONGEST_INLINE_TEXT {
-            self.builder.set_cold_block(general);
+            self.make_cold(general);
             self.print_inline(before, value, after, general);
             self.jump(done, &[]);
         } else {
@@ -138,7 +138,7 @@ impl Emitter<'_, '_> {
             }
         };
         let (further, done) = (self.block(&[I64]), self.block(&[]));
-        self.builder.set_cold_block(further);
+        self.make_cold(further);
         stride(self, from, to);
         let (is_long, copied) =
             (self.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, length, STRIDE), self.word(STRIDE));

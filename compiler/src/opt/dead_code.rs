@@ -3,14 +3,10 @@
 use crate::ir::{Id, Instruction, Op, Program, Region, Values};
 
 pub fn remove(mut program: Program) -> Program {
-    let mut liveness =
-        Liveness { values: &program.values, live: vec![false; program.values.count()], changed: true };
-    // A carried value can turn out to be live only after its loop has been seen.
-    while std::mem::take(&mut liveness.changed) {
-        for function in &program.functions {
-            function.yields.iter().for_each(|id| liveness.mark(*id));
-            liveness.region(function);
-        }
+    let mut liveness = Liveness { values: &program.values, live: vec![false; program.values.count()] };
+    for function in &program.functions {
+        function.yields.iter().for_each(|id| liveness.mark(*id));
+        liveness.region(function);
     }
     program.functions.iter_mut().for_each(|function| liveness.sweep(function));
     program
@@ -19,12 +15,11 @@ pub fn remove(mut program: Program) -> Program {
 struct Liveness<'a> {
     values: &'a Values,
     live: Vec<bool>,
-    changed: bool,
 }
 
 impl Liveness<'_> {
     fn mark(&mut self, id: Id) {
-        self.changed |= !std::mem::replace(&mut self.live[id.index()], true);
+        self.live[id.index()] = true;
     }
 
     fn is_live(&self, id: Id) -> bool {
@@ -38,12 +33,18 @@ impl Liveness<'_> {
 
     fn instruction(&mut self, instruction: &Instruction) -> bool {
         let Instruction { op, arguments, regions, .. } = instruction;
-        let kept = self.kept_results(instruction);
-        let mut needed = kept.contains(&true) || op.has_effect(arguments, self.values);
-        for region in regions {
-            region.yields.iter().zip(&kept).filter(|(_, kept)| **kept).for_each(|(id, _)| self.mark(*id));
-            needed |= self.region(region);
+        let (mut kept, mut needed) = (self.kept_results(instruction), op.has_effect(arguments, self.values));
+        // A carried value can turn out to be live only after its loop's body has been seen.
+        loop {
+            for region in regions {
+                region.yields.iter().zip(&kept).filter(|(_, kept)| **kept).for_each(|(id, _)| self.mark(*id));
+                needed |= self.region(region);
+            }
+            if *op != Op::ForEach || std::mem::replace(&mut kept, self.kept_results(instruction)) == kept {
+                break;
+            }
         }
+        needed |= kept.contains(&true);
         if needed {
             let is_used = |position: usize| *op != Op::ForEach || position == 0 || kept[position - 1];
             (0..arguments.len())

@@ -131,7 +131,8 @@ impl Fuser<'_> {
             }
             (_, Tree::Record(_)) => self.conform(&Record::inactive(symbol.unless_container()).into(), shape),
             (_, Tree::Rows(_)) => {
-                self.conform(&Rows::empty(Id::FALSE, symbol.unless_container()).into(), shape)
+                let rest = self.built(symbol, "it is an object on one path and an array on another");
+                self.conform(&Rows::empty(Id::FALSE, rest).into(), shape)
             }
         }
     }

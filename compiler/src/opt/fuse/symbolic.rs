@@ -7,6 +7,9 @@ use remold_runtime::Tag;
 
 use crate::ir::{Id, Kinds, Name};
 
+/// A record that grows wider is built: each write and each join copies its list of members.
+pub const MOST_MEMBERS: usize = 600;
+
 /// A value that the fuser knows the structure of, down to opaque leaves.
 #[derive(Clone, PartialEq)]
 pub enum Tree<L> {
@@ -255,6 +258,10 @@ impl Shape {
                     Rows { active: NEVER, rest: *kinds, data: Kinds::ABSENT, open: None, ..(**rows).clone() };
                 rows.join(&inactive).map(Self::from)
             }
+            (record @ Self::Record(_), rows @ Self::Rows(_))
+            | (rows @ Self::Rows(_), record @ Self::Record(_)) => {
+                Some(rows.join(&Self::Leaf(record.built())))
+            }
             _ => None,
         };
         joined.unwrap_or_else(|| Self::Leaf(self.built() | other.built() | MUST_BUILD))
@@ -267,7 +274,7 @@ fn member_of(kinds: Kinds, is_list: bool) -> Kinds {
 }
 
 impl Record<Kinds> {
-    /// Fails if the members that both have stand in different orders.
+    /// Fails if the members that both have stand in different orders, or if it would grow too wide.
     fn join(&self, other: &Self) -> Option<Self> {
         if self.is_list != other.is_list || (self.is_list && self.members.len() != other.members.len()) {
             return None;
@@ -296,7 +303,8 @@ impl Record<Kinds> {
             } else {
                 let (active, rest, edits) =
                     (self.active | other.active, self.rest | other.rest, self.edits || other.edits);
-                return Some(Self {
+                let fits = members.len() <= MOST_MEMBERS.max(self.members.len()).max(other.members.len());
+                return fits.then_some(Self {
                     active,
                     rest,
                     members,

@@ -2,11 +2,8 @@
 
 use super::Fuser;
 use super::control::varying;
-use super::symbolic::{Member, Record, Rows, Shape, Stage, Symbol, Tree, with_gaps};
+use super::symbolic::{MOST_MEMBERS, Member, Record, Rows, Shape, Stage, Symbol, Tree, with_gaps};
 use crate::ir::{Comparison, Constant, Id, Kinds, Name, Op, WriteMode};
-
-/// A wider record is built: each write to it copies its list of members.
-const MOST_MEMBERS: usize = 600;
 
 const MOST_ORDER_TESTS: usize = 16;
 
