@@ -168,9 +168,11 @@ final class Refusals {
         ssl.ca.location=%s
         sasl.mechanism=PLAIN
         sasl.username=alibaba
-        sasl.password=%s"""
+        sasl.password=%s
+        """
             .formatted(cluster.folder.resolve("broker.pem"), Cluster.PASSWORD);
-    try (Child stranger = cluster.worker(cluster.saslAddress, spec, flags, login + "seed");
+    String wrong = login.strip() + "seed";
+    try (Child stranger = cluster.worker(cluster.saslAddress, spec, flags, wrong);
         Child astray = cluster.worker(cluster.saslAddress, spec, flags + "let", login);
         Child member = cluster.worker(cluster.saslAddress, spec, flags, login)) {
       stranger.expectExit(2, "the broker refused the login");
