@@ -116,8 +116,8 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
         (
             [
                 name,
-                figure(jolt := race[java.JOLT_WITH_JACKSON].rate),
-                *(figure(race[way].rate / jolt, "x") for way in ways),
+                figure(race[java.JOLT_WITH_JACKSON].rate),
+                *(figure(race[way].rate / race[java.JOLT_WITH_JACKSON].rate, "x") for way in ways),
                 spread(*race.values()),
             ]
             for name, race in races(Kind.JAVA)
