@@ -1,8 +1,9 @@
 //! Functions that an application adds to every language.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
-use remold_runtime::builtins::user::UserFunction;
+use remold_runtime::builtins::user::{Body, UserFunction};
 use remold_runtime::{Fault, FaultKind};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -33,7 +34,7 @@ macro_rules! functions {
             fn call(&self, name: &str, _arguments: &[&str]) -> Result<Vec<u8>, Fault> {
                 let result = self($(argument(name, _arguments, $position)?),*);
                 let json = result.and_then(|output| Ok(serde_json::to_vec(&output)?));
-                json.map_err(|error| Fault::invalid(format!("`{name}` failed: {error}")))
+                json.map_err(|error| failed(name, &error))
             }
         }
     )*};
@@ -49,6 +50,10 @@ functions! {
     6: A 0, B 1, C 2, D 3, E 4, F 5;
 }
 
+fn failed(name: &str, error: &FunctionError) -> Fault {
+    Fault::invalid(format!("`{name}` failed: {error}"))
+}
+
 fn argument<T: DeserializeOwned>(name: &str, arguments: &[&str], position: usize) -> Result<T, Fault> {
     serde_json::from_str(arguments[position]).map_err(|error| {
         // The place would be one in text that the user never sees.
@@ -62,6 +67,12 @@ fn argument<T: DeserializeOwned>(name: &str, arguments: &[&str], position: usize
 /// Why a function cannot have a name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NameError(String);
+
+impl NameError {
+    fn new(name: &str, reason: &str) -> Self {
+        Self(format!("a function cannot be named `{name}`: {reason}"))
+    }
+}
 
 impl fmt::Display for NameError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -94,30 +105,73 @@ impl Compiler {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn function<Arguments, F: Function<Arguments>>(
-        mut self,
+        self,
         name: &str,
         function: F,
     ) -> Result<Self, NameError> {
-        let refuse = |reason: &str| Err(NameError(format!("a function cannot be named `{name}`: {reason}")));
-        let is_it = |known: &str| known.eq_ignore_ascii_case(name);
-        let has_it = |language: Language| language.functions().iter().any(|function| is_it(function.name));
+        let has_it = |language: Language| {
+            language.functions().iter().any(|function| function.name.eq_ignore_ascii_case(name))
+        };
+        if let Some((_, language)) = Language::ALL.iter().find(|(language, _)| has_it(*language)) {
+            return Err(NameError::new(name, &format!("{language} has a function of that name")));
+        }
+        let own_name = name.to_owned();
+        self.register(
+            name,
+            F::ARITY..=F::ARITY,
+            Box::new(move |arguments| function.call(&own_name, arguments)),
+        )
+    }
+
+    /// Like [`function`](Self::function), for bindings to dynamic languages: `body` takes the JSON text of each
+    /// argument and gives that of the result. An `arity` that ends at `usize::MAX` allows any number.
+    ///
+    /// If a language has a function of this name, this one takes its place.
+    ///
+    /// ```
+    /// use remold::{Compiler, Language, Spec};
+    ///
+    /// let list = |arguments: &[&str]| Ok(format!("[{}]", arguments.join(",")).into_bytes());
+    /// let compiler = Compiler::new().json_function("sum", 1..=usize::MAX, list)?;
+    /// let mut runner = compiler.compile(&[Spec::new(Language::Jslt, "sum(.a, .b, 3)")])?.runner();
+    /// let mut out = Vec::new();
+    /// runner.run(br#"{"a": "x"}"#, &mut out)?;
+    /// assert_eq!(out, br#"["x",null,3]"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn json_function(
+        self,
+        name: &str,
+        arity: RangeInclusive<usize>,
+        body: impl Fn(&[&str]) -> Result<Vec<u8>, FunctionError> + Send + Sync + 'static,
+    ) -> Result<Self, NameError> {
+        let own_name = name.to_owned();
+        self.register(
+            name,
+            arity,
+            Box::new(move |arguments| body(arguments).map_err(|error| failed(&own_name, &error))),
+        )
+    }
+
+    fn register(
+        mut self,
+        name: &str,
+        arity: RangeInclusive<usize>,
+        body: Box<Body>,
+    ) -> Result<Self, NameError> {
+        let refuse = |reason| Err(NameError::new(name, reason));
         if !name.starts_with(|first: char| first.is_ascii_alphabetic())
             || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         {
             return refuse("a name is an ASCII letter, then letters, digits and `_`");
         }
-        if let Some((_, language)) = Language::ALL.iter().find(|(language, _)| has_it(*language)) {
-            return refuse(&format!("{language} has a function of that name"));
-        }
-        if KEYWORDS.into_iter().any(is_it) {
+        if KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name)) {
             return refuse("it is a keyword");
         }
         if self.access.functions.find_in_any_case(name).is_some() {
             return refuse("one is registered already");
         }
-        let own_name = name.to_owned();
-        let body = Box::new(move |arguments: &[&str]| function.call(&own_name, arguments));
-        self.access.functions.add(UserFunction { name: name.into(), arity: F::ARITY, body });
+        self.access.functions.add(UserFunction { name: name.into(), arity, body });
         Ok(self)
     }
 }

@@ -39,15 +39,19 @@ impl fmt::Debug for Functions {
 impl Registered {
     pub fn check_count(&self, given: usize, span: Span) -> Result<(), Problem> {
         let UserFunction { name, arity, .. } = &*self.0;
-        if given == *arity {
-            return Ok(());
-        }
-        let plural = if *arity == 1 { "" } else { "s" };
-        Err(Problem::new(span, format!("`{name}` takes {arity} argument{plural}, not {given}")))
+        let wanted = match (*arity.start(), *arity.end()) {
+            _ if arity.contains(&given) => return Ok(()),
+            (1, 1) => "1 argument".into(),
+            (least, usize::MAX) => format!("{least} or more arguments"),
+            (least, most) if least == most => format!("{least} arguments"),
+            (least, most) => format!("{least} to {most} arguments"),
+        };
+        Err(Problem::new(span, format!("`{name}` takes {wanted}, not {given}")))
     }
 
-    pub fn arity(&self) -> usize {
-        self.0.arity
+    /// The least and the most arguments. There is no most if it takes any number.
+    pub fn arity(&self) -> (usize, Option<usize>) {
+        (*self.0.arity.start(), Some(*self.0.arity.end()).filter(|most| *most != usize::MAX))
     }
 
     /// `arguments` are sealed, and their count is checked. Gives a sealed value.

@@ -1,5 +1,6 @@
 //! Calls the closures that an application has registered.
 
+use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use smallvec::SmallVec;
@@ -12,7 +13,7 @@ pub type Body = dyn Fn(&[&str]) -> Result<Vec<u8>, Fault> + Send + Sync;
 
 pub struct UserFunction {
     pub name: String,
-    pub arity: usize,
+    pub arity: RangeInclusive<usize>,
     pub body: Box<Body>,
 }
 

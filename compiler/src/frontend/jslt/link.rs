@@ -164,8 +164,8 @@ impl Program {
         let builtin = || functions::named(name).map(Callee::Builtin);
         function(file, name)
             .or_else(body)
-            .or_else(builtin)
             .or_else(|| self.functions.find(name).map(Callee::Registered))
+            .or_else(builtin)
     }
 
     fn usage(&self, routine: &Routine) -> &Usage {
@@ -182,7 +182,11 @@ impl Program {
                 match self.callee(routine.file, &call.name).ok_or_else(|| self.unknown(routine.file, call))? {
                     Callee::Builtin(function) => check_arity(call, function.arity())?,
                     Callee::Registered(function) => {
-                        check_arity(call, Arity::Between(function.arity(), function.arity()))?
+                        let (least, most) = function.arity();
+                        check_arity(
+                            call,
+                            most.map_or(Arity::AtLeast(least), |most| Arity::Between(least, most)),
+                        )?
                     }
                     Callee::Routine(callee) => {
                         let Routine { file, function, .. } = self.routines[callee];

@@ -140,7 +140,7 @@ impl Walk<'_> {
                 arguments.push(self.parse_argument(&CALL_USER, position, text)?);
             }
         }
-        if !(list.is_empty() && function.arity() == 1) {
+        if !(list.is_empty() && function.arity().0 == 1) {
             function.check_count(arguments.len(), text.span())?;
         }
         Ok(Expression::Registered(function.clone(), arguments))
@@ -211,7 +211,7 @@ impl Walk<'_> {
             Expression::Registered(function, arguments) => {
                 let values = arguments.iter().map(|argument| self.evaluate(argument, current));
                 let mut values = values.collect::<Resolved<Vec<_>>>()?;
-                if values.len() < function.arity() {
+                if values.len() < function.arity().0 {
                     values.push(self.ir().snapshot(current));
                 }
                 Ok(function.lower(self.ir(), &values))
