@@ -243,11 +243,12 @@ impl Program {
             }
         };
         if !matches!(failure, Failure::Guard) {
-            return Err(report(failure, &compiled.executable));
+            return Err(report(failure, &compiled.generated().executable));
         }
         *guard_failures += 1;
-        attempt(Attempt { compiled, is_general: true, registers })
-            .map_err(|failure| report(failure, compiled.general.get().unwrap_or(&compiled.executable)))
+        attempt(Attempt { compiled, is_general: true, registers }).map_err(|failure| {
+            report(failure, compiled.general.get().unwrap_or(&compiled.generated().executable))
+        })
     }
 }
 
@@ -260,7 +261,8 @@ pub(super) struct Attempt<'a> {
 impl Attempt<'_> {
     #[inline]
     pub fn run(self, state: &mut State) -> Status {
-        let executable = if self.is_general { self.compiled.general() } else { &self.compiled.executable };
+        let executable =
+            if self.is_general { self.compiled.general() } else { &self.compiled.generated().executable };
         executable.run(state, self.registers)
     }
 }

@@ -28,6 +28,7 @@ const MOST_WARNINGS: usize = 100;
 pub struct Compiler {
     engine: Engine,
     optimize: bool,
+    lazy: bool,
     limits: Limits,
     pub(super) access: Access,
 }
@@ -37,6 +38,7 @@ impl Default for Compiler {
         Self {
             engine: Engine::default(),
             optimize: true,
+            lazy: false,
             limits: Limits::default(),
             access: Access::default(),
         }
@@ -57,6 +59,12 @@ impl Compiler {
     /// On by default. Results never depend on it.
     pub fn optimize(self, optimize: bool) -> Self {
         Self { optimize, ..self }
+    }
+
+    /// Off by default. If on, `compile` only checks the specs, and the first record waits for the code. A transform
+    /// that runs only on trees then never pays for the code that runs on text.
+    pub fn lazy(self, lazy: bool) -> Self {
+        Self { lazy, ..self }
     }
 
     /// What one record may cost, and how large a spec may be.
@@ -138,10 +146,8 @@ impl Compiler {
 
     fn generate(&self, written: Program, sources: &[Arc<Source>]) -> Compiled {
         let written = written.verified("the front end");
-        let (program, obstacles) =
-            if self.optimize { opt::fused(&written) } else { (opt::unoptimized(&written), Vec::new()) };
         Compiled {
-            executable: Executable::new(&program, self.engine),
+            generated: if self.lazy { OnceLock::new() } else { self.code_for(&written).into() },
             general: OnceLock::new(),
             delivering: OnceLock::new(),
             general_demand: OnceLock::new(),
@@ -156,10 +162,14 @@ impl Compiler {
             public_places: OnceLock::new(),
             demand: OnceLock::new(),
             written,
-            obstacles,
-            program,
             sources: sources.into(),
         }
+    }
+
+    fn code_for(&self, written: &Program) -> Generated {
+        let (program, obstacles) =
+            if self.optimize { opt::fused(written) } else { (opt::unoptimized(written), Vec::new()) };
+        Generated { executable: Executable::new(&program, self.engine), program, obstacles }
     }
 }
 
@@ -168,7 +178,7 @@ impl Compiler {
 pub struct Transform(pub(super) Arc<Deep<Compiled>>);
 
 pub(super) struct Compiled {
-    pub executable: Executable,
+    generated: OnceLock<Generated>,
     /// For records that fail a guard; compiled on first need.
     pub general: OnceLock<Executable>,
     /// For Rust values; compiled on first need.
@@ -185,13 +195,23 @@ pub(super) struct Compiled {
     public_places: OnceLock<HashSet<Span>>,
     demand: OnceLock<Wanted>,
     general_demand: OnceLock<Wanted>,
-    /// The program as the front ends gave it, and as it runs.
+    /// The program as the front ends gave it.
     pub written: Program,
+}
+
+/// The program as it runs.
+pub(super) struct Generated {
+    pub executable: Executable,
     pub program: Program,
     obstacles: Vec<opt::Obstacle>,
 }
 
 impl Compiled {
+    #[inline]
+    pub fn generated(&self) -> &Generated {
+        self.generated.get_or_init(|| stack::deep(|| self.settings.code_for(&self.written)))
+    }
+
     /// Whether a fault at `span` is sure to quote no secret.
     pub fn is_public(&self, span: Span) -> bool {
         self.public_places
@@ -221,7 +241,7 @@ impl Compiled {
             true => {
                 self.general_demand.get_or_init(|| stack::deep(|| Wanted::by(&opt::general(&self.written))))
             }
-            false => self.demand.get_or_init(|| stack::deep(|| Wanted::by(&self.program))),
+            false => self.demand.get_or_init(|| stack::deep(|| Wanted::by(&self.generated().program))),
         }
     }
 }
@@ -297,22 +317,21 @@ impl Transform {
 
     /// Text for people to read; its form may change in any release.
     pub fn explain(&self, listing: Listing) -> String {
+        let Generated { program, obstacles, .. } = self.0.generated();
         stack::deep(|| match listing {
-            Listing::Ir => self.0.obstacles.iter().fold(self.0.program.to_string(), |text, obstacle| {
+            Listing::Ir => obstacles.iter().fold(program.to_string(), |text, obstacle| {
                 let diagnostic =
                     Problem::new(obstacle.span, "").into_diagnostic(Severity::Warning, &self.0.sources);
                 let Location { spec, line, column, .. } = diagnostic.location();
                 text + &format!("; not fused at {spec}:{line}:{column}: {}\n", obstacle.reason)
             }),
-            Listing::Cranelift | Listing::Assembly => {
-                codegen::listing(&self.0.program, listing == Listing::Assembly)
-            }
+            Listing::Cranelift | Listing::Assembly => codegen::listing(program, listing == Listing::Assembly),
         })
     }
 
     /// The engine in use: the interpreter also stands in for a huge program, and where the system refuses executable memory.
     pub fn engine(&self) -> Engine {
-        self.0.executable.engine()
+        self.0.generated().executable.engine()
     }
 }
 
