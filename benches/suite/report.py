@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from . import builds, chart, java
 from .kafka import RELAY
+from .python import JMESPATH_PY
 from .race import Result
 from .settings import CHECKOUT, THREADS
 from .targets import Results, Verdict, ours, speedup
@@ -122,6 +123,11 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
             ]
             for name, race in races(Kind.JAVA)
         ),
+    )
+    yield table(
+        "From Python, against jmespath.py: bytes to bytes, objects to objects, and an expression seen once",
+        ["Workload", "remold MB/s", "Peer MB/s", "Ratio", "Spread"],
+        ([name, *versus(race, JMESPATH_PY)] for name, race in races(Kind.PYTHON) if JMESPATH_PY in race),
     )
     yield table(
         "Over HTTP on loopback: requests a second, and MB/s of a stream",

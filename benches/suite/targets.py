@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from .java import ARRAYS, BUFFERS, EXTREMES, JOLT_WITH_JACKSON
 from .kafka import RELAY
+from .python import HUGE, JMESPATH_PY, SMALL
 from .race import Result
 from .servers import ECHO, RUN, SERVE, VERTX
 from .workloads import (
@@ -136,6 +137,14 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
     for way in (BUFFERS, ARRAYS):
         yield from_java(way, SHARED_JOLT, f"{len(SHARED_JOLT)} workloads")
     yield from_java(ARRAYS, EXTREMES, "tiny and huge records")
+    for mode, goal in (("bytes", 15), ("objects", 3), ("once", 1)):
+        names = [name for name in named(Kind.PYTHON) if name.split()[1] == mode]
+        subject = f"{JMESPATH_PY}, {mode}: the lowest of {len(names)} workloads"
+        yield verdict(subject, names, lambda race: speedup(race, JMESPATH_PY), min, goal)
+    subject = "Python: time of `a.b` on a huge dict, over a small one"
+    yield verdict(
+        subject, ["python lookups"], lambda race: race[HUGE].seconds / race[SMALL].seconds, max, 1.2
+    )
 
     yield against(VERTX, "server requests", 2)
     yield verdict("Server: share of the echo's rate", ["server requests"], share(SERVE, ECHO), min, 85, "%")

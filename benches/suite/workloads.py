@@ -9,7 +9,7 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
-from . import builds, data, java, kafka, records, servers
+from . import builds, data, java, kafka, python, records, servers
 from .builds import Remold
 from .race import Command, Resident, Result, check_residents, peak_memory, race_processes, race_residents
 from .settings import BENCHES, THREADS, Scale
@@ -50,6 +50,7 @@ FROM_C, AHEAD_OF_TIME = "remold from C", "remold from C, ahead of time"
 JMESPATH_ON_VALUE = "jmespath crate on a Value"
 #: The first step of one hands on most of the record, and that of the other a third.
 FUSED = ["orders", "shipments"]
+PYTHON_SPECS = [name for name in SHARED_SPECS + OWN_SPECS if name.endswith(".jmespath")]
 SERVED = "orders-reshape.jolt"
 JQ_FILTERS = {
     "orders-reshape.jolt": """{id: .orderId, created: .createdAt,
@@ -93,6 +94,7 @@ class Kind(Enum):
     FUSION = auto()
     EMBEDDING = auto()
     JAVA = auto()
+    PYTHON = auto()
     GROWTH = auto()
     COMPILE = auto()
     MEMORY = auto()
@@ -135,6 +137,10 @@ class Suite:
             yield Workload(Kind.EMBEDDING, f"embedding value {name}", partial(self.values, name))
         for name in SHARED_JOLT + java.EXTREMES:
             yield Workload(Kind.JAVA, f"java {name}", partial(self.from_java, name))
+        for mode, names in (("bytes", PYTHON_SPECS), ("objects", PYTHON_SPECS), ("once", EMBEDDED)):
+            for name in names:
+                yield Workload(Kind.PYTHON, f"python {mode} {name}", partial(self.from_python, mode, name))
+        yield Workload(Kind.PYTHON, "python lookups", partial(python.race_lookups, self.scale))
         for make, count in GROWTH:
             count = round(count * self.scale.size)
             yield Workload(
@@ -248,6 +254,10 @@ class Suite:
         spec = spec_file(name)
         from_rust = self.ours(java.FROM_RUST, self.input(name), spec)
         return java.race(self.remold.folder, from_rust, spec, self.scale)
+
+    def from_python(self, mode: str, name: str) -> list[Result]:
+        input = self.input(name, megabytes=python.ONCE_MEGABYTES if mode == "once" else RESIDENT_MEGABYTES)
+        return python.race(mode, spec_file(name), input, self.scale)
 
     def growth(self, make: Callable[[int], object], count: int) -> list[Result]:
         spec = SPECS / f"growth/{make.__name__}.jolt.json"
