@@ -22,6 +22,11 @@ pub(crate) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    #[inline]
+    pub(crate) fn end(self) -> *const u8 {
+        self.end
+    }
+
     /// The value that starts `offset` bytes in.
     #[inline]
     pub(crate) fn value(self, offset: usize) -> Value<'a> {
@@ -112,7 +117,7 @@ impl<'a> Iterator for Entries<'a> {
 impl Heap {
     /// `container` must be spelled.
     #[inline]
-    fn entries<'a>(&'a self, container: Value<'a>) -> Entries<'a> {
+    pub(crate) fn entries<'a>(&'a self, container: Value<'a>) -> Entries<'a> {
         // SAFETY: only the current record has spelled containers.
         unsafe { Entries::new(self.text, self.tokens, container) }
     }
@@ -196,7 +201,7 @@ impl Heap {
                 && length < SMALL
                 && let Some(member) = entries.clone().next().map(Entry::member)
             {
-                let bit = 1 << (member.key.place() >> (32 - Tag::BITS - 6));
+                let bit = member.key.filter_bit();
                 if seen & bit != 0 && Built::small(start, length, SMALL).may_have(member.key) {
                     break;
                 }

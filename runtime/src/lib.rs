@@ -22,6 +22,7 @@ pub mod number;
 mod object;
 pub mod pattern;
 pub mod precompiled;
+mod runs;
 pub mod scan;
 pub mod stack;
 pub mod table;

@@ -54,6 +54,14 @@ pub(crate) fn same_key(left: Value<'_>, right: Value<'_>) -> bool {
         && unsafe { same_bytes(left.pointer(), right.pointer(), left.length()) }
 }
 
+impl Value<'_> {
+    /// One of 64 bits, by a key's fingerprint. Keys with different bits differ.
+    #[inline(always)]
+    pub(crate) fn filter_bit(self) -> u64 {
+        1 << (self.place() >> (32 - Tag::BITS - 6))
+    }
+}
+
 fn table_length(capacity: usize) -> usize {
     if capacity > SMALL { (2 * capacity).next_power_of_two() } else { 0 }
 }

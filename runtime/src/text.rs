@@ -162,17 +162,16 @@ impl Heap {
     }
 
     /// The concatenation of the strings among `parts`.
-    #[inline]
+    #[inline(always)]
     pub fn concatenate<'a>(&'a self, parts: &[Value<'a>]) -> Result<Value<'a>, Fault> {
-        let strings = || parts.iter().filter(|part| part.is(Kinds::STRING));
-        // Decoding only shortens.
-        let bound: usize = strings().map(|part| part.length()).sum();
+        // Decoding only shortens. The length of anything but a string is only excess.
+        let bound: usize = parts.iter().map(|part| part.length()).sum();
         if bound > 1 << 16 {
             self.reserve(bound)?;
         }
         let start = self.allocate::<u8>(bound + 32);
         let mut length = 0;
-        for part in strings() {
+        for part in parts.iter().filter(|part| part.is(Kinds::STRING)) {
             let part = self.decoded(*part);
             // SAFETY: strings are padded, and there is room for `bound` bytes and a stride.
             unsafe { copy_padded(part.pointer(), start.add(length), part.length()) };

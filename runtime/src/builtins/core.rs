@@ -39,6 +39,12 @@ builtins! {
         heap.count(container)
     }
 
+    /// For printing an edit of the members that `names` has: the object with each run of other members as one.
+    #[is(returning(Kinds::of(&[Tag::Absent, Tag::Object, Tag::SpelledObject])))]
+    fn in_runs(heap, object: Value<'a>, names: Value<'a>) -> Value<'a> {
+        if object.is(Kinds::OBJECT) { heap.in_runs(object, names) } else { Value::ABSENT }
+    }
+
     fn compare(heap, comparison: usize, left: Value<'a>, right: Value<'a>) -> Result<bool, Fault> {
         Comparison::ALL[comparison].holds(heap, left, right)
     }

@@ -149,8 +149,8 @@ impl Runner {
         let (start, context) = (out.len(), self.context.as_ref());
         let mut loaded = self.machine.load(record, 0..record.len()).map_err(Error::Malformed)?;
         for (entry, table, frame_bytes, sites) in &self.transform.0.programs {
-            // SAFETY: this is the table that the code was generated for, and loading checked the state's layout.
             let program = |state: &mut State| {
+                // SAFETY: this is the table that the code was generated for, and loading checked the state's layout.
                 stack::with_frames(*frame_bytes, || unsafe { entry(state, table.as_ptr()) })
             };
             match loaded.run(context.map(Context::document), out, program) {

@@ -1,10 +1,13 @@
 //! Emits a symbol as constant text with its leaves spliced in. Every entry ends in a comma, and the last is taken back.
 
+use std::sync::Arc;
+
+use remold_runtime::builtins::core;
 use remold_runtime::quote;
 
 use super::Fuser;
 use super::symbolic::{Member, Record, Symbol, Tree};
-use crate::ir::{Constant, Id, Kinds, Op};
+use crate::ir::{Constant, Id, Kinds, Name, Op};
 
 impl Fuser<'_> {
     /// Absent prints as null.
@@ -73,8 +76,10 @@ impl Fuser<'_> {
 
     /// The members of the edited object in their places, then the added ones.
     fn print_edit(&mut self, record: &Record<Id>) {
-        let names = Op::Switch(record.members.iter().map(|member| member.name.clone()).collect());
-        self.repeat(record.rest, Vec::new(), &mut |this, key, value, _| {
+        let names: Arc<[Name]> = record.members.iter().map(|member| member.name.clone()).collect();
+        let positions = self.ir.constant(Op::positions(&names));
+        let (runs, names) = (self.ir.call(&core::IN_RUNS, &[record.rest, positions]), Op::Switch(names));
+        self.repeat(runs, Vec::new(), &mut |this, key, value, _| {
             this.choose(&names, key, record.members.len() + 1, |this, position| {
                 match record.members.get(position) {
                     Some(member) => this.print_member(member),
