@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::input::Entries;
+use crate::memory::Shortage;
 use crate::scan::{Scanned, SyntaxError};
 use crate::{ArrayBuilder, Fault, Heap, Kinds, Limits, ObjectBuilder, Tag, Value, stack};
 
@@ -54,6 +55,10 @@ impl Heap {
             // SAFETY: this is the scanned text again, padded by the arena.
             self.build_tree(&scanned, text.as_ptr(), unsafe { scanned.root_in(text.as_ptr()) }, 0)
         });
+        // Callers may put a default in place of malformed text, but this is no fault of the text.
+        if result.as_ref().is_err_and(|error| *error == SyntaxError::refused()) {
+            Shortage::System.unwind();
+        }
         self.scanner.set(Some(scanner));
         result
     }

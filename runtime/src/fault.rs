@@ -1,8 +1,21 @@
 //! Why a program gave up on a record.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use crate::Value;
+
+/// A message may quote data, which must not flood a log.
+pub(crate) const MESSAGE_BYTES: usize = 4096;
+
+/// The first `bytes` of `text`, with an ellipsis if there is more.
+pub(crate) fn shortened(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(bytes)]).into()
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FaultKind {
@@ -30,7 +43,11 @@ struct Details {
 impl Fault {
     #[cold]
     pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), help: None }))
+        Self(Box::new(Details {
+            kind,
+            message: shortened(&message.into(), MESSAGE_BYTES).into(),
+            help: None,
+        }))
     }
 
     /// `wanted` has its article: "a string".

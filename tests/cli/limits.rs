@@ -5,8 +5,10 @@ use crate::{Folder, query};
 
 #[test]
 fn the_record_after_open_brackets_works() {
-    let input = format!("{}{}\n7\n", "[".repeat(100_000), "]".repeat(100_000));
-    query("@ --on-error skip", input).exits(1).prints("7\n").says("deeper than the limit of 1000");
+    for closed in [0, 100_000] {
+        let input = format!("{}{}\n7\n", "[".repeat(100_000), "]".repeat(closed));
+        query("@ --on-error skip", input).exits(1).prints("7\n").says("deeper than the limit of 1000");
+    }
 }
 
 #[test]
@@ -15,8 +17,9 @@ fn a_compression_bomb_ends_at_the_record_limit() {
     let letters = "x".repeat(1 << 20);
     for (name, pack) in [("a.gz", gzip as fn(&str) -> _), ("a.zst", zstandard)] {
         let folder = Folder::new().with(name, [pack("7\n\""), pack(&letters).repeat(4096)].concat());
-        let ran = folder.query(&format!("@ {name} --max-record-size 1M"), "");
-        ran.exits(1).prints("7\n").says("larger than the limit of 1048576 bytes");
+        let ran = folder.query(&format!("@ {name} --max-record-size 1M --threads 4"), "");
+        let ran = ran.exits(1).prints("7\n").says("larger than the limit of 1048576 bytes");
+        assert!(ran.stderr.starts_with("error:"), "{}", ran.stderr);
     }
 }
 
@@ -101,6 +104,16 @@ mod linux {
     fn a_spec_that_cannot_be_compiled_in_memory_is_an_error() {
         let folder = Folder::new().with("a.jmespath", format!("a{}", "+a".repeat(50_000)));
         run_after(LITTLE_MEMORY, &folder, "run a.jmespath", "").exits(3).says(REFUSED);
+    }
+
+    #[test]
+    fn refused_memory_does_not_pass_for_malformed_text() {
+        let folder = Folder::new().with("a.jslt", "size(from-json(., [])) > 0");
+        let text = format!("\"[{}0]\" \"[0]\"", "[],".repeat(3 << 20));
+        run_after(LITTLE_MEMORY, &folder, "run a.jslt --on-error skip", &text)
+            .exits(1)
+            .prints("true\n")
+            .says(REFUSED);
     }
 
     #[test]

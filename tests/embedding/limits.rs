@@ -151,3 +151,11 @@ fn an_object_that_repeats_its_key_is_expanded_once() {
     let mut runner = Compiler::new().limits(limits()).compile(&spec).unwrap().runner();
     assert_eq!(outcome(&mut runner, &record).as_deref(), Ok("0"));
 }
+
+#[test]
+fn a_message_quotes_only_the_start_of_huge_data() {
+    let error =
+        outcome(&mut crate::runner(Language::Jslt, "error(.)"), &format!("\"{}\"", "é".repeat(50_000)))
+            .unwrap_err();
+    assert!(error.len() < 5_000 && error.contains("é…"), "{}", error.len());
+}

@@ -56,6 +56,8 @@ pub struct Reader {
     /// What followed the last cut.
     unfinished: Vec<u8>,
     has_ended: bool,
+    /// The framer was left inside a record, so nothing more can be cut.
+    is_broken: bool,
     /// Held back until the records read before it have gone out.
     error: Option<io::Error>,
 }
@@ -91,6 +93,7 @@ impl Reader {
             record_limit,
             unfinished: Vec::new(),
             has_ended: false,
+            is_broken: false,
             error: None,
         }
     }
@@ -103,6 +106,9 @@ impl Reader {
 
     /// Refills `batch`, and tells whether there was anything left.
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool, Failure> {
+        if self.is_broken {
+            return Ok(false);
+        }
         let mut filled = self.unfinished.len();
         room(&mut batch.buffer, 0..filled)
             .map_err(|error| Failure::unreadable(&self.name, &error))?
@@ -115,7 +121,7 @@ impl Reader {
         }
         loop {
             if self.error.take_if(|error| error.kind() == io::ErrorKind::OutOfMemory).is_some() {
-                self.has_ended = true;
+                self.is_broken = true;
                 (batch.length, batch.framing) =
                     (filled, Framing::Broken(Flaw::out_of_memory().help(SPLIT_HELP)));
                 return Ok(true);
@@ -137,6 +143,7 @@ impl Reader {
                 Err(flaw) => Cut { length: filled, framing: Framing::Broken(flaw) },
             };
             self.unfinished.extend_from_slice(&text[cut.length..]);
+            self.is_broken = matches!(cut.framing, Framing::Broken(_));
             (batch.length, batch.framing) = (cut.length, cut.framing);
             return Ok(true);
         }

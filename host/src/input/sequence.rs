@@ -124,7 +124,7 @@ fn recover(
     error: SyntaxError,
 ) -> ControlFlow<(), usize> {
     let text = walk.text;
-    if error.kind == SyntaxErrorKind::Limit {
+    if error.kind == SyntaxErrorKind::Limit && Extent::new(value.start).end(text).is_some() {
         walk.reject(value.clone(), describe(text, value.clone(), error).into())?;
         return ControlFlow::Continue(value.end);
     }

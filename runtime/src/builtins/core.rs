@@ -1,5 +1,6 @@
 //! Builtins of no particular language: conversions that paths need, and the general case of the IR's own ops.
 
+use crate::fault::{MESSAGE_BYTES, shortened};
 use crate::number::{Operator, Precision};
 use crate::object::Built;
 use crate::{ArrayBuilder, Comparison, Fault, FaultKind, Kinds, Member, Tag, TextBuilder, Value, WriteMode};
@@ -104,13 +105,9 @@ builtins! {
         if message.contains("{value}") {
             let mut preview = TextBuilder::default();
             heap.write_json(subject, &mut preview)?;
-            let mut preview = preview.0;
-            if preview.len() > PREVIEW_BYTES {
-                preview.replace_range(preview.floor_char_boundary(PREVIEW_BYTES).., "…");
-            }
-            message = message.replace("{value}", &preview);
+            message = message.replace("{value}", &shortened(&preview, PREVIEW_BYTES));
         } else {
-            message = message.replace("{text}", heap.str(subject).unwrap_or_default());
+            message = message.replace("{text}", &shortened(heap.str(subject).unwrap_or_default(), MESSAGE_BYTES));
         }
         let fault = Fault::new(if wrong_type { FaultKind::InvalidType } else { FaultKind::InvalidValue }, message);
         Err(if help.is_empty() { fault } else { fault.with_help(help) })
