@@ -137,8 +137,8 @@ class Suite:
             yield Workload(Kind.EMBEDDING, f"embedding value {name}", partial(self.values, name))
         for name in SHARED_JOLT + java.EXTREMES:
             yield Workload(Kind.JAVA, f"java {name}", partial(self.from_java, name))
-        for mode, names in (("bytes", PYTHON_SPECS), ("objects", PYTHON_SPECS), ("once", EMBEDDED)):
-            for name in names:
+        for mode in ("bytes", "objects", "once"):
+            for name in PYTHON_SPECS:
                 yield Workload(Kind.PYTHON, f"python {mode} {name}", partial(self.from_python, mode, name))
         yield Workload(Kind.PYTHON, "python lookups", partial(python.race_lookups, self.scale))
         for make, count in GROWTH:
