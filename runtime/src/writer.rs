@@ -49,7 +49,8 @@ impl Writer {
     /// Takes back the current record's output, and the memory if that ran away.
     pub(crate) fn rewind(&mut self) {
         const KEPT_BYTES: usize = 16 << 20;
-        let ran_away = self.length() > self.start + KEPT_BYTES;
+        // The cursor is stale if no buffer is attached. The length is that of the last growth.
+        let ran_away = self.buffer.len() > self.start + KEPT_BYTES;
         self.buffer.truncate(self.start);
         if ran_away {
             self.buffer.shrink_to(self.start + KEPT_BYTES);
