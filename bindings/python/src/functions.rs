@@ -49,7 +49,8 @@ pub fn with_cause(py: Python<'_>, message: &str, describe: impl FnOnce() -> PyEr
     match RAISED.take() {
         Some((raised, _)) if !raised.is_instance_of::<PyException>(py) => raised,
         // A message that hides the words, because they may hold a secret, must not be given the exception either.
-        Some((raised, words)) if message.ends_with(&words) => {
+        // A long message is cut short, so only their start is sought.
+        Some((raised, words)) if message.contains(&words[..words.floor_char_boundary(64)]) => {
             let error = describe();
             error.set_cause(py, Some(raised));
             error

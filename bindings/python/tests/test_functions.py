@@ -89,8 +89,18 @@ def test_a_function_may_call_its_own_transform():
 
 def test_endless_recursion_is_an_error():
     transform = compile_with("again(@)", again=lambda value: transform.apply(value))
-    with pytest.raises(RecordError, match="RecursionError"):
+    with pytest.raises(RecordError) as caught:
         transform.apply(1)
+    error = caught.value
+    while error.__cause__:
+        error = error.__cause__
+    assert type(error) is RecursionError
+
+
+def test_an_exception_with_a_long_message_is_the_cause_too():
+    with pytest.raises(RecordError) as caught:
+        compile_with("f(@)", f=float).apply("é" * 10_000)
+    assert type(caught.value.__cause__) is ValueError
 
 
 def test_a_transform_that_calls_its_owner_is_collected():
