@@ -228,11 +228,12 @@ impl Program {
         let has_secrets = context.is_some_and(Context::has_secrets);
         let Self { transform, general_registers: registers, guard_failures, .. } = self;
         let compiled = &transform.0;
-        let report = |failure, executable: &Executable| {
+        // There is no executable if the failure was a lack of memory to compile it.
+        let report = |failure, executable: Option<&Executable>| {
             let Failure::Fault { fault, site } = failure else {
                 unreachable!("the general program has no guards")
             };
-            let span = executable.span(site);
+            let span = executable.map(|executable| executable.span(site)).unwrap_or_default();
             let is_public = || memory::catch(|| compiled.is_public(span)).unwrap_or(false);
             let fault = if has_secrets && !is_public() { fault.redacted() } else { fault };
             let problem = Problem::new(span, fault.message());
@@ -243,12 +244,11 @@ impl Program {
             }
         };
         if !matches!(failure, Failure::Guard) {
-            return Err(report(failure, &compiled.generated().executable));
+            return Err(report(failure, compiled.generated.get().map(|generated| &generated.executable)));
         }
         *guard_failures += 1;
-        attempt(Attempt { compiled, is_general: true, registers }).map_err(|failure| {
-            report(failure, compiled.general.get().unwrap_or(&compiled.generated().executable))
-        })
+        attempt(Attempt { compiled, is_general: true, registers })
+            .map_err(|failure| report(failure, compiled.general.get()))
     }
 }
 

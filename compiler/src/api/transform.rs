@@ -178,7 +178,7 @@ impl Compiler {
 pub struct Transform(pub(super) Arc<Deep<Compiled>>);
 
 pub(super) struct Compiled {
-    generated: OnceLock<Generated>,
+    pub generated: OnceLock<Generated>,
     /// For records that fail a guard; compiled on first need.
     pub general: OnceLock<Executable>,
     /// For Rust values; compiled on first need.
