@@ -91,6 +91,11 @@ def test_huge_integers_compare_exactly():
         "a[?n > `0`].{x: v} | [0].x",
         "a[?v] | [0].v",
         "a[0].missing || a[0].v",
+        "a[].v | [-1]",
+        "[a][][] | [?abs(n) == `1`] | [:1] | reverse(@)[0].v",
+        "sort_by(a, &n)[0].v",
+        "max_by(a, &n).v",
+        "values(merge(a[0], a[0]))[1]",
     ],
 )
 def test_what_is_only_moved_comes_back_as_itself(expression, value):

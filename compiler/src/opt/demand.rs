@@ -1,15 +1,16 @@
 //! Works out which parts of a record a program can observe, so that only those of a parsed value are converted.
 //!
-//! Each value is mapped to the paths into the record that it may stand for, and to those that it may hold at any
-//! depth. Lookups and loops lead to longer paths, tests need only a path's kind, a result needs only to say which
-//! path it was, and any other use needs all that is under it. A scalar at a demanded path is always kept whole, so
-//! only containers are followed.
+//! Each value is mapped to the paths into the record that it may stand for. A container that the program builds
+//! stands for *holders*: one for each path that an entry of it may stand for. Lookups and loops lead to longer paths,
+//! tests need only a path's kind, a result needs only to say which path it was, and any other use needs all that is
+//! under it. A scalar at a demanded path is always kept whole, so only containers are followed.
 //!
 //! The answer may be too large but never too small; `tests/differential` holds us to that.
 
 use foldhash::HashMap;
 use remold_runtime::Tag;
-use remold_runtime::builtins::core;
+use remold_runtime::builtins::jmespath::{collections as arrays, sorting};
+use remold_runtime::builtins::{collections, core};
 
 use crate::ir::{Constant, Id, Instruction, Kinds, Name, Op, Program, Region, WriteMode};
 
@@ -28,9 +29,10 @@ pub struct Demand {
     pub whole_object: bool,
     /// In the order of their names. Each includes what `each` asks.
     pub members: Vec<Member>,
-    /// Of the first `entries` elements or members.
+    /// Of the first so many entries of an array, and of an object.
     pub each: Option<Box<Demand>>,
-    pub entries: usize,
+    pub array_entries: usize,
+    pub object_entries: usize,
 }
 
 #[derive(Debug)]
@@ -42,8 +44,14 @@ pub struct Member {
 }
 
 impl Demand {
-    pub const WHOLE: Self =
-        Self { whole_array: true, whole_object: true, members: Vec::new(), each: None, entries: ALL };
+    pub const WHOLE: Self = Self {
+        whole_array: true,
+        whole_object: true,
+        members: Vec::new(),
+        each: None,
+        array_entries: ALL,
+        object_entries: ALL,
+    };
 
     /// `program` delivers its results.
     pub fn of(program: &Program) -> Self {
@@ -51,7 +59,6 @@ impl Demand {
             program,
             paths: vec![Path::default()],
             aliases: vec![Vec::new(); program.values.count()],
-            held: vec![Vec::new(); program.values.count()],
             conditions: HashMap::default(),
             copies: HashMap::default(),
             is_settled: false,
@@ -66,6 +73,7 @@ impl Demand {
                 analysis.need_whole(&function.yields);
             }
             if analysis.is_settled {
+                analysis.need_held();
                 return analysis.unite(&[0], 0);
             }
         }
@@ -92,7 +100,12 @@ struct Path {
     whole_object: bool,
     members: HashMap<Name, usize>,
     each: Option<usize>,
-    entries: usize,
+    array_entries: usize,
+    object_entries: usize,
+    /// A later node, outside the trie, for any built container with an entry at this path.
+    holder: Option<usize>,
+    /// If this node is a holder: the path of that entry.
+    held: Option<usize>,
 }
 
 impl Path {
@@ -109,7 +122,6 @@ struct Analysis<'a> {
     program: &'a Program,
     paths: Vec<Path>,
     aliases: Vec<Vec<Alias>>,
-    held: Vec<Vec<Alias>>,
     conditions: HashMap<Id, &'a Instruction>,
     /// For a value, the latest that is either it or a constant. A test of the first narrows the second's aliases too.
     copies: HashMap<Id, Id>,
@@ -154,6 +166,28 @@ impl<'a> Analysis<'a> {
             Op::Arithmetic(..) | Op::Guard => {}
             Op::Compare(_) if arguments.iter().any(|id| !values.kinds(*id).overlaps(Kinds::CONTAINER)) => {}
             Op::Call(builtin) if **builtin == core::DELIVER => {}
+            Op::Call(builtin) if **builtin == collections::KEYS => {
+                self.children(arguments[0], Kinds::OBJECT, Step::First(ALL));
+            }
+            Op::Call(builtin) if **builtin == collections::VALUES => {
+                self.gather(arguments[0], Kinds::OBJECT, results[0]);
+            }
+            Op::Call(builtin) if **builtin == collections::FLATTEN_ONCE => {
+                let elements = self.children(arguments[0], Kinds::ARRAY, Step::First(ALL));
+                let inner = self.children_of(self.narrow(&elements, Kinds::ARRAY), Step::First(ALL));
+                self.hold([elements, inner].concat(), results[0]);
+            }
+            Op::Call(builtin) if [&arrays::SLICE, &arrays::REVERSE, &sorting::SORT_BY].contains(builtin) => {
+                self.gather(arguments[0], Kinds::ARRAY, results[0]);
+                self.need_whole(&arguments[1..]);
+            }
+            Op::Call(builtin) if [&sorting::MAX_BY, &sorting::MIN_BY].contains(builtin) => {
+                self.descend(arguments[0], Kinds::ARRAY, Step::First(ALL), results[0]);
+                self.need_whole(&arguments[1..]);
+            }
+            Op::Call(builtin) if **builtin == arrays::MERGE => {
+                arguments.iter().for_each(|source| self.gather(*source, Kinds::OBJECT, results[0]));
+            }
             Op::Assume(kinds) => self.pass(arguments[0], *kinds, results[0]),
             Op::Seal { .. } => self.pass(arguments[0], CONTAINER, results[0]),
             Op::Array { .. } | Op::Object { .. } | Op::Pack => self.store(arguments, results[0]),
@@ -179,12 +213,8 @@ impl<'a> Analysis<'a> {
                 self.descend(arguments[0], CONTAINER, Step::First(ALL), body.parameters[1]);
                 self.pass_all(&arguments[1..], carried);
                 self.region(body);
-                let size = |this: &Self| -> usize {
-                    carried
-                        .iter()
-                        .map(|id| this.aliases[id.index()].len() + this.held[id.index()].len())
-                        .sum()
-                };
+                let size =
+                    |this: &Self| -> usize { carried.iter().map(|id| this.aliases[id.index()].len()).sum() };
                 let before = size(self);
                 self.pass_all(&body.yields, carried);
                 self.is_settled &= size(self) == before;
@@ -245,13 +275,21 @@ impl<'a> Analysis<'a> {
     }
 
     fn narrowed(&self, id: Id, kinds: Kinds) -> Vec<Alias> {
-        let possible = self.aliases[id.index()].iter().filter(|(_, known)| known.overlaps(kinds));
-        possible.map(|(path, known)| (*path, *known & kinds)).collect()
+        self.narrow(&self.aliases[id.index()], kinds)
+    }
+
+    /// A holder may be a draft or a tuple too, so it is always kept.
+    fn narrow(&self, aliases: &[Alias], kinds: Kinds) -> Vec<Alias> {
+        let narrow = |&(path, known): &Alias| match self.paths[path].held {
+            Some(_) => Some((path, known)),
+            None => known.overlaps(kinds).then_some((path, known & kinds)),
+        };
+        aliases.iter().filter_map(narrow).collect()
     }
 
     /// `to` may be `from`, where that is of these kinds.
     fn pass(&mut self, from: Id, kinds: Kinds, to: Id) {
-        self.add(to, self.narrowed(from, kinds), self.held[from.index()].clone());
+        self.add(to, self.narrowed(from, kinds));
     }
 
     fn pass_all(&mut self, from: &[Id], to: &[Id]) {
@@ -259,45 +297,71 @@ impl<'a> Analysis<'a> {
     }
 
     fn store(&mut self, parts: &[Id], container: Id) {
-        for part in parts {
-            self.add(
-                container,
-                Vec::new(),
-                [&self.aliases[part.index()][..], &self.held[part.index()]].concat(),
-            );
-        }
+        parts.iter().for_each(|part| self.hold(self.aliases[part.index()].clone(), container));
+    }
+
+    fn hold(&mut self, entries: Vec<Alias>, container: Id) {
+        let holder = |(path, _): Alias| {
+            let next = self.paths.len();
+            let holder = *self.paths[path].holder.get_or_insert(next);
+            self.paths.extend((holder == next).then(|| Path { held: Some(path), ..Path::default() }));
+            (holder, CONTAINER)
+        };
+        let holders = entries.into_iter().map(holder).collect();
+        self.add(container, holders);
+    }
+
+    /// `result` is a new container with entries of `source`, where that is of these kinds.
+    fn gather(&mut self, source: Id, kinds: Kinds, result: Id) {
+        let entries = self.children(source, kinds, Step::First(ALL));
+        self.hold(entries, result);
     }
 
     /// An edit copies a container's entries, or leaves it as it is.
     fn edit(&mut self, target: Id, result: Id) {
-        let entries = self.children(target, CONTAINER, Step::First(ALL));
-        self.add(result, Vec::new(), entries);
+        self.gather(target, CONTAINER, result);
         self.pass(target, CONTAINER, result);
     }
 
     /// What is demanded whole need not be followed.
-    fn add(&mut self, id: Id, aliases: Vec<Alias>, held: Vec<Alias>) {
-        for (known, new) in [(&mut self.aliases[id.index()], aliases), (&mut self.held[id.index()], held)] {
-            for alias in new {
-                if known.len() == MOST_ALIASES {
-                    self.paths[alias.0].need_whole(alias.1);
-                } else if !known.contains(&alias) {
-                    known.push(alias);
-                }
+    fn add(&mut self, id: Id, aliases: Vec<Alias>) {
+        let known = &mut self.aliases[id.index()];
+        for alias in aliases {
+            if known.len() == MOST_ALIASES {
+                self.paths[alias.0].need_whole(alias.1);
+            } else if !known.contains(&alias) {
+                known.push(alias);
+            }
+        }
+    }
+
+    /// A holder that is needed whole needs its entry whole.
+    fn need_held(&mut self) {
+        for holder in (0..self.paths.len()).rev() {
+            if let Path { held: Some(held), whole_array: true, .. } = self.paths[holder] {
+                self.paths[held].need_whole(CONTAINER);
             }
         }
     }
 
     /// The paths of some entries of `parent`, where it is of these kinds.
     fn children(&mut self, parent: Id, kinds: Kinds, step: Step<'_>) -> Vec<Alias> {
-        let parents = self.narrowed(parent, kinds);
-        let child = |(parent, _): Alias| {
+        self.children_of(self.narrowed(parent, kinds), step)
+    }
+
+    fn children_of(&mut self, parents: Vec<Alias>, step: Step<'_>) -> Vec<Alias> {
+        let child = |(parent, kinds): Alias| {
+            if let Some(held) = self.paths[parent].held {
+                return (held, CONTAINER);
+            }
             let next = self.paths.len();
-            let Path { members, each, entries, .. } = &mut self.paths[parent];
+            let Path { members, each, array_entries, object_entries, .. } = &mut self.paths[parent];
             let child = match step {
                 Step::Named(name) => *members.entry(name.clone()).or_insert(next),
                 Step::First(count) => {
-                    *entries = count.max(*entries);
+                    for (entries, kind) in [(array_entries, Kinds::ARRAY), (object_entries, Kinds::OBJECT)] {
+                        *entries = if kinds.overlaps(kind) { count.max(*entries) } else { *entries };
+                    }
                     *each.get_or_insert(next)
                 }
             };
@@ -308,14 +372,12 @@ impl<'a> Analysis<'a> {
     }
 
     fn descend(&mut self, parent: Id, kinds: Kinds, step: Step<'_>, result: Id) {
-        let (children, held) = (self.children(parent, kinds, step), self.held[parent.index()].clone());
-        self.add(result, [&children[..], &held].concat(), held);
+        let children = self.children(parent, kinds, step);
+        self.add(result, children);
     }
 
     fn need_whole(&mut self, ids: &[Id]) {
-        for (path, kinds) in
-            ids.iter().flat_map(|id| self.aliases[id.index()].iter().chain(&self.held[id.index()]))
-        {
+        for (path, kinds) in ids.iter().flat_map(|id| &self.aliases[id.index()]) {
             self.paths[*path].need_whole(*kinds);
         }
     }
@@ -337,7 +399,8 @@ impl<'a> Analysis<'a> {
         Demand {
             whole_array,
             whole_object,
-            entries: nodes().map(|node| node.entries).max().unwrap_or(0),
+            array_entries: nodes().map(|node| node.array_entries).max().unwrap_or(0),
+            object_entries: nodes().map(|node| node.object_entries).max().unwrap_or(0),
             members: members
                 .into_iter()
                 .map(|(name, paths)| Member { name, number: 0, demand: self.unite(&paths, level + 1) })

@@ -57,7 +57,8 @@ impl<T: Tree> Conversion<'_, T> {
         length: usize,
         demand: &Demand,
     ) -> Option<Value<'a>> {
-        let (tree, (each, count)) = (self.tree, entries(demand, demand.whole_array, length));
+        let (tree, (each, count)) =
+            (self.tree, entries(demand, demand.whole_array, demand.array_entries, length));
         self.within_limits(target.heap.reserve(count.saturating_mul(size_of::<Value>())))?;
         let mut array = ArrayBuilder::with_capacity(target.heap, count + 1);
         for (index, element) in (0..count).zip(called_back(target.heap, || tree.elements(node))) {
@@ -74,7 +75,8 @@ impl<T: Tree> Conversion<'_, T> {
         length: usize,
         demand: &Demand,
     ) -> Option<Value<'a>> {
-        let (tree, (each, count)) = (self.tree, entries(demand, demand.whole_object, length));
+        let (tree, (each, count)) =
+            (self.tree, entries(demand, demand.whole_object, demand.object_entries, length));
         let named = if demand.whole_object { &[] } else { &demand.members[..] };
         let looked_up = if count == length { &[] } else { named };
         self.within_limits(target.heap.reserve(count.saturating_mul(size_of::<Member>())))?;
@@ -134,10 +136,10 @@ fn called_back<I: Iterator>(heap: &Heap, make: impl FnOnce() -> I) -> impl Itera
 
 /// What is needed of how many of the first entries.
 #[inline]
-fn entries(demand: &Demand, is_whole: bool, length: usize) -> (&Demand, usize) {
+fn entries(demand: &Demand, is_whole: bool, first: usize, length: usize) -> (&Demand, usize) {
     match &demand.each {
         _ if is_whole => (&WHOLE, length),
-        Some(each) => (each, length.min(demand.entries)),
+        Some(each) => (each, length.min(first)),
         None => (&WHOLE, 0),
     }
 }
