@@ -132,9 +132,7 @@ impl Options {
 
     /// Compiles the chain that starts with the file `first`, or else with `-e`, and reports its warnings.
     pub fn load(&self, first: Option<&Path>) -> Result<Program, Failure> {
-        let program = self.program(self.compiler().compile(&self.read_chain(first)?)?)?;
-        program.report_warnings();
-        Ok(program)
+        self.load_chain(&self.read_chain(first)?)
     }
 
     /// Like [`Options::load`], for a chain that starts with `head` and goes on with any `-e` and `--then`.
@@ -144,7 +142,11 @@ impl Options {
         if first.is_some() || self.expression.is_some() {
             chain.extend(self.read_chain(first.as_deref())?);
         }
-        let program = self.program(self.compiler().compile(&chain)?)?;
+        self.load_chain(&chain)
+    }
+
+    fn load_chain(&self, chain: &[Spec]) -> Result<Program, Failure> {
+        let program = self.program(self.compiler().compile(chain)?)?;
         program.report_warnings();
         Ok(program)
     }
@@ -282,7 +284,7 @@ impl Options {
         };
         let steps = std::iter::once(first).chain(self.then.iter().map(|path| read(path))).map(|step| {
             let (name, text) = step?;
-            let language = (stated.take().or_else(|| Language::of_file(&name.to_ascii_lowercase())))
+            let language = (stated.take().or_else(|| Language::of_file(&name)))
                 .or((operation.is_some() || is_list_of_operations(&text)).then_some(Language::Jolt))
                 .ok_or_else(|| unknown_language(&name))?;
             let spec = Spec::new(language, &text).named(name).jolt_append(append);
@@ -318,9 +320,7 @@ pub struct Files {
 
 impl Resolver for Files {
     fn resolve(&self, path: &str, from: &str) -> io::Result<Resolved> {
-        let file = Path::new(from).with_file_name(path).canonicalize()?;
-        let name = file.strip_prefix(std::env::current_dir()?).unwrap_or(&file).display().to_string();
-        Ok(Resolved { name, text: read_text(&file, self.limit)? })
+        Resolved::of_file(path, from, |file| read_text(file, self.limit))
     }
 }
 

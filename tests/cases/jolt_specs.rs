@@ -18,18 +18,24 @@ fn nested(key: &str, levels: usize, leaf: &str) -> String {
 
 #[test]
 fn every_operation_lowers_at_the_nesting_limit() {
-    const LEVELS: usize = 100;
+    // Optimizing a hundred nested loops is slow in a debug build, which verifies every pass.
+    lowers_at(100, false);
+    lowers_at(5, true);
+}
+
+fn lowers_at(levels: usize, optimize: bool) {
     for (operation, leaf, before, after) in [
         ("shift", r#""""#, "1", "1".to_owned()),
-        ("default", "1", "null", nested("ab", LEVELS, "1")),
-        ("remove", r#""""#, "1", nested("ab", LEVELS - 1, "{}")),
-        ("cardinality", r#""MANY""#, "1", nested("ab", LEVELS, "[1]")),
-        ("modify-overwrite", r#""=toString""#, "1", nested("ab", LEVELS, r#""1""#)),
+        ("default", "1", "null", nested("ab", levels, "1")),
+        ("remove", r#""""#, "1", nested("ab", levels - 1, "{}")),
+        ("cardinality", r#""MANY""#, "1", nested("ab", levels, "[1]")),
+        ("modify-overwrite", r#""=toString""#, "1", nested("ab", levels, r#""1""#)),
     ] {
         for key in ["ab", if operation == "default" { "*" } else { "a*" }] {
-            let spec = bare(operation, &nested(key, LEVELS, leaf));
-            let transform = Compiler::new().engine(Engine::Interpreter).compile(&spec).unwrap();
-            assert_eq!(run(&transform, &nested("ab", LEVELS, before)), after, "{operation} {key}");
+            let spec = bare(operation, &nested(key, levels, leaf));
+            let transform =
+                Compiler::new().engine(Engine::Interpreter).optimize(optimize).compile(&spec).unwrap();
+            assert_eq!(run(&transform, &nested("ab", levels, before)), after, "{operation} {key}");
         }
     }
 }

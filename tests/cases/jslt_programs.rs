@@ -94,7 +94,10 @@ fn nesting_is_bounded() {
         ("{\"k\" : 1, * : ", "}", r#"{"k": 1}"#),
     ] {
         let nested = |depth: usize| format!("{}.{}", opening.repeat(depth), closing.repeat(depth));
-        check(&nested(98), expected);
+        check(&nested(5), expected);
+        // Optimizing a hundred nested loops is slow in a debug build, which verifies every pass.
+        let deepest = Compiler::new().optimize(false).compile(&[Spec::new(Language::Jslt, &nested(98))]);
+        Builds(vec![("unoptimized".into(), deepest.unwrap())]).check("[1]", None, Ok(expected)).unwrap();
         let error = Compiler::new().compile(&[Spec::new(Language::Jslt, &nested(10_000))]).unwrap_err();
         assert_eq!(error.message(), "expressions nest deeper than the limit of 100");
     }

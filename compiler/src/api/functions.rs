@@ -29,9 +29,7 @@ const LOWERED: &[&[Documentation]] = &[
 impl Language {
     /// The functions that this language adds, in the order of their names.
     pub fn functions(self) -> Vec<FunctionReference> {
-        let Some(&(_, language)) = Self::ALL.iter().find(|(known, _)| *known == self) else {
-            return Vec::new();
-        };
+        let language = self.name();
         let lowered = LOWERED.iter().copied().flatten().map(|documentation| (documentation, &[][..]));
         let called = builtins::all().map(|builtin| (&builtin.documentation, builtin.parameters));
         let mut functions = Vec::new();

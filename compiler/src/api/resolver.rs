@@ -18,6 +18,19 @@ pub struct Resolved {
     pub text: String,
 }
 
+impl Resolved {
+    /// The file that `path` names, relative to the one named `from`, with the text that `read` gives for it.
+    pub fn of_file(
+        path: &str,
+        from: &str,
+        read: impl FnOnce(&Path) -> io::Result<String>,
+    ) -> io::Result<Self> {
+        let file = Path::new(from).parent().unwrap_or(Path::new("")).join(path).canonicalize()?;
+        let name = file.strip_prefix(env::current_dir()?).unwrap_or(&file).display().to_string();
+        Ok(Self { name, text: read(&file)? })
+    }
+}
+
 /// Reads files, relative to the one that names them. A spec can then show any readable file in a diagnostic, so
 /// use it only for specs that you trust.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,8 +38,6 @@ pub struct FileResolver;
 
 impl Resolver for FileResolver {
     fn resolve(&self, path: &str, from: &str) -> io::Result<Resolved> {
-        let file = Path::new(from).parent().unwrap_or(Path::new("")).join(path).canonicalize()?;
-        let name = file.strip_prefix(env::current_dir()?).unwrap_or(&file).display().to_string();
-        Ok(Resolved { name, text: fs::read_to_string(&file)? })
+        Resolved::of_file(path, from, |file| fs::read_to_string(file))
     }
 }

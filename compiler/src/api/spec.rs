@@ -37,7 +37,7 @@ impl Language {
         (Self::BracesText, "braces-text"),
         (Self::Transformer, "transformer"),
         (Self::Pipeline, "pipeline"),
-        (Self::Jolt, "jolt"), //
+        (Self::Jolt, "jolt"),
         (Self::JmesPath, "jmespath"),
         (Self::Columns, "columns"),
         (Self::Lat, "lat"),
@@ -54,9 +54,10 @@ impl Language {
         Self::ALL.iter().find(|(language, _)| *language == self).expect("every language is listed").1
     }
 
-    /// The language that a name such as `orders.jolt.json` or `orders.braces` tells.
+    /// The language that a name such as `orders.jolt.json` or `orders.braces` tells, in any case.
     pub fn of_file(name: &str) -> Option<Self> {
-        let stem = name.strip_suffix(".json").or(name.strip_suffix(".jsonc")).unwrap_or(name);
+        let name = name.to_ascii_lowercase();
+        let stem = name.strip_suffix(".json").or(name.strip_suffix(".jsonc")).unwrap_or(&name);
         Self::named(stem.rsplit_once('.')?.1)
     }
 }

@@ -5,7 +5,7 @@ use remold_runtime::FaultKind;
 
 use super::Session;
 use super::jmespath::{Dialect, Parsed, Written};
-use super::json::{Node, Text};
+use super::json::Node;
 use crate::diagnostic::{Problem, SourceId, Span};
 use crate::ir::{Builder, Comparison, Constant, Id, Kinds, Name};
 
@@ -44,21 +44,10 @@ pub(super) fn parse_expression(session: &mut Session, node: &Node, role: &str) -
     Parsed::new(Written::Embedded(text), Dialect::Columns, session)
 }
 
-/// `role` is such as "a column map".
-pub(super) fn members<'a>(node: &'a Node, role: &str) -> Result<&'a [(Text, Node)], Problem> {
-    let wrong_kind =
-        || Problem::new(node.span, format!("{role} must be an object, but is {}", node.description()));
-    let members = node.as_members().ok_or_else(wrong_kind)?;
-    match members.iter().find(|(key, _)| key.is_repeated) {
-        Some((key, _)) => Err(Problem::new(key.span, format!("{role} has `{}` twice", key.content))),
-        None => Ok(members),
-    }
-}
-
 impl ColumnMap {
     pub fn parse(session: &mut Session, node: &Node) -> Result<Self, Problem> {
         let (mut columns, mut names) = (Vec::new(), HashSet::default());
-        for (key, value) in members(node, "a column map")? {
+        for (key, value) in node.distinct_members("a column map")? {
             let name = Name::from(fold_name(key, key.span)?);
             if !names.insert(name.clone()) {
                 return Err(Problem::new(key.span, format!("two columns are named `{name}`"))

@@ -8,11 +8,9 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 
+use super::MAX_NESTING;
 use crate::diagnostic::{Problem, SourceId, Span};
 use crate::ir::Constant;
-
-/// Front ends recurse once for each level.
-const MAX_NESTING: usize = 100;
 
 const STRICT_WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -116,6 +114,19 @@ impl Node {
 
     pub fn member(&self, name: &str) -> Option<&Node> {
         self.as_members()?.iter().find(|(key, _)| **key == *name).map(|(_, value)| value)
+    }
+
+    /// The first character, for an error about a value that may run over many lines.
+    pub fn opening(&self) -> Span {
+        Span { end: self.span.start + 1, ..self.span }
+    }
+
+    pub fn as_flag(&self) -> Option<bool> {
+        if let Json::Boolean(flag) = self.json { Some(flag) } else { None }
+    }
+
+    pub fn as_count(&self) -> Option<usize> {
+        if let Json::Number(digits) = &self.json { digits.parse().ok() } else { None }
     }
 
     /// The kind with its article, for messages: "a string", "null".

@@ -13,10 +13,13 @@ pub(crate) mod jslt;
 mod json;
 pub(crate) mod lat;
 mod lookup;
+mod operators;
+mod pasted;
 mod pipeline;
 pub(crate) mod probes;
 mod registered;
 mod settings;
+mod signature;
 mod transformer;
 
 use std::path::PathBuf;
@@ -28,6 +31,9 @@ use remold_runtime::{Limits, stack};
 use crate::diagnostic::{Origin, Problem, Source, SourceId, Span};
 use crate::ir::{Builder, Control, Id, Op};
 use crate::{Delimited, Language, Resolved, Resolver, Spec, Table};
+
+/// Of a spec in any language. Front ends recurse once for each level.
+const MAX_NESTING: usize = 100;
 
 /// What specs may reach outside themselves.
 #[derive(Clone, Debug, Default)]
@@ -224,7 +230,11 @@ impl Session {
             Language::Lat => lat::lower(self, source, &spec.text, spec.topic.as_deref(), input),
             Language::JmesPath => jmespath::lower(self, source, &spec.text, input),
             Language::Jslt => jslt::lower(self, source, &spec.text, input),
-        }?;
+        };
+        let result = result.map_err(|problem| {
+            let source = &self.sources[problem.span().source.0 as usize];
+            pasted::explain(problem, &source.text)
+        })?;
         // These two have steps of their own.
         if !matches!(spec.language, Language::Jolt | Language::Pipeline) {
             self.probe_step(spec.language.name(), source.span(0..0), result);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use remold_runtime::builtins::tables::hold;
 use remold_runtime::builtins::user::{CALL_USER, UserFunction};
 
+use super::signature::Arity;
 use crate::diagnostic::{Problem, Span};
 use crate::ir::{Builder, Id};
 
@@ -38,20 +39,11 @@ impl fmt::Debug for Functions {
 
 impl Registered {
     pub fn check_count(&self, given: usize, span: Span) -> Result<(), Problem> {
-        let UserFunction { name, arity, .. } = &*self.0;
-        let wanted = match (*arity.start(), *arity.end()) {
-            _ if arity.contains(&given) => return Ok(()),
-            (1, 1) => "1 argument".into(),
-            (least, usize::MAX) => format!("{least} or more arguments"),
-            (least, most) if least == most => format!("{least} arguments"),
-            (least, most) => format!("{least} to {most} arguments"),
-        };
-        Err(Problem::new(span, format!("`{name}` takes {wanted}, not {given}")))
+        self.arity().check(&self.0.name, given, span)
     }
 
-    /// The least and the most arguments. There is no most if it takes any number.
-    pub fn arity(&self) -> (usize, Option<usize>) {
-        (*self.0.arity.start(), Some(*self.0.arity.end()).filter(|most| *most != usize::MAX))
+    pub fn arity(&self) -> Arity {
+        Arity::new(*self.0.arity.start(), Some(*self.0.arity.end()).filter(|most| *most != usize::MAX))
     }
 
     /// `arguments` are sealed, and their count is checked. Gives a sealed value.

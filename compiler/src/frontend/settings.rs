@@ -1,7 +1,7 @@
 //! Reading JSON that configures something, with an error at the place of each mistake.
 
 use super::json::{Node, Text};
-use crate::diagnostic::{Problem, Span};
+use crate::diagnostic::Problem;
 
 impl Node {
     /// `wanted` has its article: "a string".
@@ -21,6 +21,22 @@ impl Node {
         self.as_members().ok_or_else(|| self.mismatch("an object"))
     }
 
+    /// Refuses a repeated key, which would silently undo the first. `role` is such as "a column map".
+    pub fn distinct_members(&self, role: &str) -> Result<&[(Text, Node)], Problem> {
+        let wrong_kind =
+            || Problem::new(self.span, format!("{role} must be an object, but is {}", self.description()));
+        let members = self.as_members().ok_or_else(wrong_kind)?;
+        match members.iter().find(|(key, _)| key.is_repeated) {
+            Some((key, _)) => Err(Problem::new(key.span, format!("{role} has `{}` twice", key.content))),
+            None => Ok(members),
+        }
+    }
+
+    /// The member of this name, if there is one.
+    pub fn flag(&self, name: &str) -> Result<Option<bool>, Problem> {
+        self.member(name).map(|node| node.as_flag().ok_or_else(|| node.mismatch("true or false"))).transpose()
+    }
+
     /// If the member is missing, the error points at a key that misspells it, or else at the opening brace.
     pub fn required(&self, name: &str) -> Result<&Node, Problem> {
         let keys = self.expect_members()?.iter().map(|(key, _)| key);
@@ -28,14 +44,15 @@ impl Node {
             let missing = |span| Problem::new(span, format!("this object needs the key `{name}`"));
             match keys.into_iter().find(|key| strsim::osa_distance(key, name) <= name.len().div_ceil(5)) {
                 Some(key) => missing(key.span).suggest(key, [name]),
-                None => missing(Span { end: self.span.start + 1, ..self.span }),
+                None => missing(self.opening()),
             }
         })
     }
 
-    /// Refuses any key but these.
+    /// Refuses any key but these, and any that is repeated.
     pub fn allow_only(&self, known: &[&str]) -> Result<(), Problem> {
-        match self.expect_members()?.iter().find(|(key, _)| !known.contains(&&**key)) {
+        self.expect_members()?;
+        match self.distinct_members("this object")?.iter().find(|(key, _)| !known.contains(&&**key)) {
             Some((key, _)) => Err(Problem::new(key.span, format!("the key `{}` is not known here", &**key))
                 .suggest(key, known.iter().copied())
                 .help(format!("the keys are {}", known.join(", ")))),

@@ -17,8 +17,7 @@ impl Locale {
         })
     }
 
-    /// Like [`Locale::new`], for a caller that falls back on the default and needs no message.
-    pub fn find(tag: &str) -> Option<Self> {
+    fn find(tag: &str) -> Option<Self> {
         let named = |known: &&Symbols| {
             tag.eq_ignore_ascii_case(known.tag) || tag.eq_ignore_ascii_case(&known.tag[..2])
         };

@@ -10,6 +10,7 @@ use super::lower::{Lowering, Operand};
 use super::natives;
 use super::syntax::{Expression, Word};
 use crate::diagnostic::{Problem, Span};
+use crate::frontend::signature::Arity;
 use crate::ir::{Constant, Id, Kinds};
 use crate::{FunctionReference, Language};
 
@@ -29,21 +30,15 @@ fn find(Word { text, span }: &Word) -> Result<&'static FunctionReference, Proble
 
 fn check_count(function: &FunctionReference, given: usize, span: Span) -> Result<(), Problem> {
     let FunctionReference { name, parameters, .. } = function;
-    let least = parameters.iter().filter(|parameter| !parameter.starts_with('[')).count();
-    let (most, repeats) = (parameters.len(), parameters.last().is_some_and(|last| last.ends_with("...")));
-    let in_pairs = *name == "SWITCHCASE";
-    if given >= least && (repeats || given <= most) && !(in_pairs && given.is_multiple_of(2)) {
-        return Ok(());
-    }
-    let arguments = if most == 1 { "argument" } else { "arguments" };
-    let wanted = match (in_pairs, repeats) {
-        (true, _) => "a default, then pairs of a condition and a result".into(),
-        (_, true) => format!("at least {least} {arguments}"),
-        _ if least == most => format!("{least} {arguments}"),
-        _ => format!("{least} to {most} {arguments}"),
+    let checked = if *name == "SWITCHCASE" && (given < 3 || given.is_multiple_of(2)) {
+        let message = format!(
+            "`{name}` takes a default, then pairs of a condition and a result, not {given} arguments"
+        );
+        Err(Problem::new(span, message))
+    } else {
+        Arity::of_parameters(parameters).check(name, given, span)
     };
-    Err(Problem::new(span, format!("`{name}` takes {wanted}, but is given {given}"))
-        .help(format!("write {name}({})", parameters.join(", "))))
+    checked.map_err(|problem| problem.help(format!("write {name}({})", parameters.join(", "))))
 }
 
 impl Lowering<'_> {
@@ -76,16 +71,16 @@ impl Lowering<'_> {
         for ((operand, parameter), name) in
             operands.iter().zip(builtin.parameters).zip(builtin.documentation.parameters)
         {
-            if name.ends_with("locale") {
-                self.check_locale(*operand);
-            }
             arguments.push(match parameter.prepare {
                 Some(_) => self.pattern(*operand, parameter)?,
                 None if parameter.count == Count::Optional => {
-                    self.keep(operand.value, !Kinds::NULLISH, Id::ABSENT)
+                    self.ir().keep_or(operand.value, !Kinds::NULLISH, Id::ABSENT)
                 }
                 None => operand.value,
             });
+            if name.ends_with("locale") {
+                self.check_locale(*operand);
+            }
         }
         Ok(self.ir().call(builtin, &arguments))
     }
@@ -98,7 +93,7 @@ impl Lowering<'_> {
         let if_null =
             if parameter.kinds.overlaps(Kinds::ABSENT) { Id::ABSENT } else { self.ir().constant("") };
         let text = self.coerced(&coercion::AS_TEXT, operand);
-        let source = self.keep(text, Kinds::STRING, if_null);
+        let source = self.ir().keep_or(text, Kinds::STRING, if_null);
         let (Some(prepare), Some(source)) = (parameter.prepare, self.constant_text(source)) else {
             return Ok(source);
         };
@@ -110,8 +105,8 @@ impl Lowering<'_> {
 
     fn check_locale(&mut self, tag: Operand) {
         if let Some(Err(error)) = self.constant_text(tag.value).map(|tag| Locale::new(&tag)) {
-            let warning = Problem::new(tag.span, "this locale is not known, so it acts as en-US");
-            self.warn(error.help().into_iter().fold(warning, Problem::help));
+            let warning = Problem::new(tag.span, "this tag names no language, so it acts as en-US");
+            self.session.warn(error.help().into_iter().fold(warning, Problem::help));
         }
     }
 }

@@ -29,7 +29,7 @@ impl<'a> Lowering<'a> {
     /// The value, never absent.
     pub fn stored(&mut self, expression: &Expression) -> Result<Id, Problem> {
         let operand = self.operand(expression)?;
-        Ok(self.present(operand.value))
+        Ok(self.ir().or_null(operand.value))
     }
 
     /// The value's text.
@@ -44,11 +44,6 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn ir(&mut self) -> &mut Builder {
         &mut self.session.ir
-    }
-
-    /// An expression that is lowered more than once still warns once.
-    pub(super) fn warn(&mut self, warning: Problem) {
-        self.session.warn(warning);
     }
 
     fn operand(&mut self, expression: &Expression) -> Result<Operand, Problem> {
@@ -104,19 +99,6 @@ impl<'a> Lowering<'a> {
         self.ir().element(array, index)
     }
 
-    /// `value` if it is of these `kinds`, else `fallback`. A constant stays one, so that it can be a pattern.
-    pub(super) fn keep(&mut self, value: Id, kinds: Kinds, fallback: Id) -> Id {
-        match self.ir().kinds(value) {
-            known if known.within(kinds) => value,
-            known if !known.overlaps(kinds) => fallback,
-            _ => self.ir().keep(value, kinds, fallback),
-        }
-    }
-
-    pub(super) fn present(&mut self, value: Id) -> Id {
-        self.keep(value, Kinds::PRESENT, Id::NULL)
-    }
-
     /// Applies a coercion, so that its failure points at the operand.
     pub(super) fn coerced(&mut self, coercion: &'static Builtin, operand: Operand) -> Id {
         if self.ir().kinds(operand.value).within(coercion.keeps) {
@@ -134,7 +116,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn text(&mut self, operand: Operand) -> Id {
         let (text, empty) = (self.coerced(&coercion::AS_TEXT, operand), self.ir().constant(""));
-        self.keep(text, Kinds::STRING, empty)
+        self.ir().keep_or(text, Kinds::STRING, empty)
     }
 
     pub(super) fn joined(&mut self, parts: &[Operand]) -> Id {

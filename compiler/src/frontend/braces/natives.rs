@@ -1,11 +1,12 @@
 //! The functions that are lowered to ops, or to builtins that take other arguments than the user writes.
 
 use remold_runtime::FaultKind;
+use remold_runtime::builtins::Documentation;
 use remold_runtime::builtins::braces::{strings, system};
-use remold_runtime::builtins::{Documentation, Example};
 
 use super::lower::{Lowering, Operand};
 use crate::diagnostic::Problem;
+use crate::frontend::signature::documentation;
 use crate::ir::{Builder, Comparison, Id, Kinds, Operator};
 
 /// Gets as many operands as the function's parameters allow.
@@ -15,14 +16,11 @@ macro_rules! natives {
     ($(
         $(#[doc = $text:literal])*
         $(#[example($expression:literal => $result:literal)])*
-        $name:ident($($parameter:literal),*) = $lower:expr;
+        $name:ident $parameters:tt = $lower:expr;
     )*) => {
-        pub(crate) const DOCUMENTATION: &[Documentation] = &[$(Documentation {
-            names: &[("braces", stringify!($name))],
-            parameters: &[$($parameter),*],
-            text: concat!($($text, "\n"),*),
-            examples: &[$(Example { language: "braces", expression: $expression, result: $result }),*],
-        }),*];
+        pub(crate) const DOCUMENTATION: &[Documentation] = &[$(
+            documentation!("braces", stringify!($name), $parameters, concat!($($text, "\n"),*) $(, $expression => $result)*)
+        ),*];
         pub(super) const LOWERINGS: &[Native] = &[$($lower),*];
     };
 }
@@ -62,7 +60,7 @@ natives! {
     /// `fallback` if `value` is null or missing, else `value`.
     #[example("DEFAULT(message.missing, 3)" => "3")]
     #[example(r#"DEFAULT("", 3)"# => r#""""#)]
-    DEFAULT("value", "fallback") = |this, all| Ok(this.keep(all[0].value, !Kinds::NULLISH, all[1].value));
+    DEFAULT("value", "fallback") = |this, all| Ok(this.ir().keep_or(all[0].value, !Kinds::NULLISH, all[1].value));
 
     /// The rows of a [pipeline's table](../joins.md) that have this key, which has a value for each key column.
     /// Gives an array, or from a table that matches `one`, the row or null. `table` must be a constant string.
@@ -74,7 +72,7 @@ natives! {
     /// Deep equality. Numbers compare by value, keys may come in any order, and different kinds are unequal.
     #[example("EQUALTO([2], [2.0])" => "true")]
     #[example(r#"EQUALTO("2", 2)"# => "false")]
-    EQUALTO("left", "right") = |this, all| Ok(this.equal(all[0].value, all[1].value));
+    EQUALTO("left", "right") = |this, all| Ok(this.ir().equal_as_json(all[0].value, all[1].value));
 
     /// Compares numbers. Null is below every number.
     #[example(r#"LESSTHAN("9", 10)"# => "true")]
@@ -199,7 +197,7 @@ natives! {
     #[example("CARDINALITYONE([5, 6])" => "5")]
     CARDINALITYONE("value") = |this, all| {
         let first = this.element(all[0].value, 0);
-        Ok(this.keep(all[0].value, !Kinds::ARRAY, first))
+        Ok(this.ir().keep_or(all[0].value, !Kinds::ARRAY, first))
     };
 
     /// An array as it is, null as `[]`, and anything else as an array of one.
@@ -209,7 +207,7 @@ natives! {
         let (value, ir) = (all[0].value, this.ir());
         let (is_null, none, one) = (ir.is(value, Kinds::NULLISH), ir.array(&[]), ir.array(&[value]));
         let wrapped = ir.select(is_null, none, one);
-        Ok(this.keep(value, Kinds::ARRAY, wrapped))
+        Ok(this.ir().keep_or(value, Kinds::ARRAY, wrapped))
     };
 
     /// An object with no members.

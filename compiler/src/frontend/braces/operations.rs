@@ -26,14 +26,6 @@ impl Lowering<'_> {
         })
     }
 
-    /// Absent need be made null only if the other side can be null.
-    pub(super) fn equal(&mut self, mut left: Id, mut right: Id) -> Id {
-        if [left, right].iter().all(|side| self.ir().kinds(*side).overlaps(Kinds::NULLISH)) {
-            (left, right) = (self.present(left), self.present(right));
-        }
-        self.ir().compare(Comparison::Equal, left, right)
-    }
-
     pub(super) fn order(&mut self, operands: &[Operand], comparison: Comparison, reversed: bool) -> Id {
         let [left, right] = [0, 1].map(|side| self.number(&coercion::AS_NUMBER_OR_NULL, operands[side]));
         let ((low, high), ir) = (if reversed { (right, left) } else { (left, right) }, self.ir());

@@ -7,9 +7,8 @@ use remold_runtime::number::is_json_number;
 
 use super::syntax::Word;
 use crate::diagnostic::{Problem, Span};
+use crate::frontend::{MAX_NESTING, pasted};
 use crate::ir::Constant;
-
-const MAX_NESTING: usize = 100;
 
 pub(super) struct Reader<'a> {
     text: &'a str,
@@ -20,7 +19,7 @@ pub(super) struct Reader<'a> {
 }
 
 fn is_in_name(character: char) -> bool {
-    !character.is_whitespace() && !".,()[]{}\"'".contains(character)
+    !character.is_whitespace() && !".,()[]{}\"'".contains(character) && pasted::help(character).is_none()
 }
 
 impl<'a> Reader<'a> {
@@ -75,7 +74,7 @@ impl<'a> Reader<'a> {
             self.skip_blanks();
             let start = self.at;
             if self.eat("//") {
-                self.take_while(|next| next != '\n');
+                self.take_while(|next| !matches!(next, '\n' | '\r'));
             } else if self.eat("/*") {
                 let unclosed = || Problem::new(self.since(start), "this comment is never closed");
                 self.at += self.rest().find("*/").ok_or_else(unclosed)? + 2;

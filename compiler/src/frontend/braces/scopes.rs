@@ -66,6 +66,7 @@ impl Lowering<'_> {
         if !SCOPES.contains(&&*scope.text) {
             return self.lone_global(scope, steps);
         }
+        steps.iter().for_each(|step| self.check_for_operator(step));
         let mut steps = steps.iter().filter(|step| !matches!(step, Step::Whole)).peekable();
         let Scopes { message, item, named } = self.scopes;
         let (own, named, what) = match &*scope.text {
@@ -94,6 +95,17 @@ impl Lowering<'_> {
         }))
     }
 
+    /// A name may hold such marks, so `message.count+1` reads a member that is not there.
+    fn check_for_operator(&mut self, step: &Step) {
+        let Step::Member(Word { text, span }) = step else { return };
+        let written = self.session.sources[span.source.0 as usize].text.as_bytes();
+        let is_quoted = written[..span.end as usize].ends_with(b"'");
+        if !is_quoted && text.contains(['+', '*', '<', '>', '=', '!', '&', '|', '?']) {
+            let problem = Problem::new(*span, format!("there are no operators, so `{text}` is one name"));
+            self.session.warn(problem.help(format!("call SUM, EQUALTO and the like, or write ['{text}']")));
+        }
+    }
+
     fn lone_global(&mut self, name: &Word, steps: &[Step]) -> Result<Id, Problem> {
         let Word { text, span } = name;
         if !steps.is_empty() {
@@ -101,7 +113,7 @@ impl Lowering<'_> {
                 .suggest(text, SCOPES)
                 .help(format!("the record is `message`; the other scopes are {}", SCOPES[1..].join(", "))));
         }
-        self.warn(
+        self.session.warn(
             Problem::new(*span, format!("`{text}` has no scope, so it is read as a global"))
                 .suggest(text, SCOPES.into_iter().chain(["true", "false", "null"]))
                 .help(format!("write `global.{text}`, or `message.{text}` for a field of the record")),

@@ -13,6 +13,7 @@ use super::lower::Lowering;
 use super::syntax::{Call, Expression, Operation};
 use crate::diagnostic::{Problem, Span};
 use crate::frontend::registered::Registered;
+use crate::frontend::signature::Arity;
 use crate::ir::{Constant, Control, Id, Kinds, Operator, Precision, WriteMode};
 
 struct Function {
@@ -52,25 +53,16 @@ impl Function {
 
     fn check_arguments(&self, call: &Call) -> Result<(), Problem> {
         let parameters = self.documentation.parameters;
-        let (least, most) = match (self.builtin, parameters.last()) {
-            (Some(builtin), _) => builtin.arity(),
-            (_, Some(last)) if last.ends_with("...") => (parameters.len() - 1, None),
-            _ => (parameters.len(), Some(parameters.len())),
+        let arity = match (self.builtin.map(Builtin::arity), Arity::of_parameters(parameters)) {
+            (Some((least, most)), _) => Arity::new(least, most),
+            // Here a repeated parameter may also be left out.
+            (None, Arity::AtLeast(least)) => Arity::AtLeast(least - 1),
+            (None, arity) => arity,
         };
-        let (name, given) = (self.name, call.arguments.len());
-        if given < least || most.is_some_and(|most| given > most) {
-            let wanted = match most {
-                Some(most) if most == least => least.to_string(),
-                Some(most) => format!("{least} to {most}"),
-                None => format!("{least} or more"),
-            };
-            let plural = if wanted == "1" { "" } else { "s" };
-            return Err(Problem::new(
-                call.span,
-                format!("`{name}` takes {wanted} argument{plural}, not {given}"),
-            )
-            .help(format!("it is called as `{name}({})`", parameters.join(", "))));
-        }
+        let name = self.name;
+        arity.check(name, call.arguments.len(), call.span).map_err(|problem| {
+            problem.help(format!("it is called as `{name}({})`", parameters.join(", ")))
+        })?;
         for (position, argument) in call.arguments.iter().enumerate() {
             let is_reference = parameters.get(position).is_some_and(|parameter| parameter.starts_with('&'));
             if argument.is_reference != is_reference {
@@ -149,7 +141,7 @@ impl Lowering<'_> {
                     self.argument(call, values, position, Kinds::STRING)
                 }
                 None if requirement.count == Count::Rest || requirement.kinds == Kinds::ANY => {
-                    self.or_null(*value)
+                    self.ir.or_null(*value)
                 }
                 None => self.argument(call, values, position, requirement.kinds & Kinds::PRESENT),
             });
@@ -170,8 +162,8 @@ impl Lowering<'_> {
             "sort_by" => Some(&sorting::SORT_BY),
             _ => None,
         };
-        let results =
-            self.map(array, |this, _, element| this.value(each, element).map(|value| this.or_null(value)))?;
+        let results = self
+            .map(array, |this, _, element| this.value(each, element).map(|value| this.ir.or_null(value)))?;
         let results = self.ir.seal(results);
         Ok(finish.map_or(results, |builtin| self.ir.call(builtin, &[array, results])))
     }
@@ -254,7 +246,7 @@ impl Lowering<'_> {
 
     fn contains(&mut self, subject: Id, wanted: Id) -> Result<Id, Problem> {
         let in_array = |this: &mut Self| {
-            let wanted = this.or_null(wanted);
+            let wanted = this.ir.or_null(wanted);
             Ok(this.ir.call(&collections::CONTAINS_ELEMENT, &[subject, wanted]))
         };
         let in_string = |this: &mut Self| {

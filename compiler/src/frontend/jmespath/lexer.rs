@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Written;
-use super::syntax::{Comparator, Operation};
+use super::syntax::Operation;
 use crate::diagnostic::Problem;
+use crate::frontend::operators::Comparator;
 use crate::ir::{Name, Operator};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,12 +27,6 @@ pub enum Token {
 
 /// Longer spellings come before their prefixes.
 const SYMBOLS: &[(&str, Token)] = &[
-    ("==", Token::Comparator(Comparator::Equal)),
-    ("!=", Token::Comparator(Comparator::NotEqual)),
-    ("<=", Token::Comparator(Comparator::LessOrEqual)),
-    (">=", Token::Comparator(Comparator::GreaterOrEqual)),
-    ("<", Token::Comparator(Comparator::Less)),
-    (">", Token::Comparator(Comparator::Greater)),
     ("+", Token::Operation(Operation::Basic(Operator::Add))),
     ("-", Token::Operation(Operation::Basic(Operator::Subtract))),
     ("−", Token::Operation(Operation::Basic(Operator::Subtract))),
@@ -90,6 +85,8 @@ fn token_at(written: Written<'_>, start: usize) -> Result<(Token, usize), Proble
         Ok((Token::Number(if sign == 0 { magnitude } else { -magnitude }), sign + digits))
     } else if rest.starts_with(['"', '\'', '`']) {
         delimited(written, start)
+    } else if let Some((comparator, length)) = Comparator::at_start_of(rest) {
+        Ok((Token::Comparator(comparator), length))
     } else if let Some((symbol, token)) = SYMBOLS.iter().find(|(symbol, _)| rest.starts_with(symbol)) {
         Ok((token.clone(), symbol.len()))
     } else if let Some(mark) = MARKS.iter().find(|mark| rest.starts_with(*mark)) {

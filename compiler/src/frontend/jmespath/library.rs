@@ -1,15 +1,12 @@
 //! The functions that are lowered to ops. Their parameters, as documented here, are what calls are checked against.
 
-use remold_runtime::builtins::{Documentation, Example};
+use remold_runtime::builtins::Documentation;
+
+use crate::frontend::signature::documentation;
 
 macro_rules! documented {
-    ($language:literal: $($name:literal ($($parameter:literal),*) $text:literal $($expression:literal => $result:literal),*;)*) => {
-        &[$(Documentation {
-            names: &[($language, $name)],
-            parameters: &[$($parameter),*],
-            text: $text,
-            examples: &[$(Example { language: $language, expression: $expression, result: $result }),*],
-        }),*]
+    ($language:literal: $($name:literal $parameters:tt $text:literal $($expression:literal => $result:literal),*;)*) => {
+        &[$(documentation!($language, $name, $parameters, $text $(, $expression => $result)*)),*]
     };
 }
 

@@ -44,14 +44,6 @@ impl<'a> Lowering<'a> {
         Self { ir, dialect: *dialect, tables, functions, root, exploded, variables: HashMap::default() }
     }
 
-    pub fn or_null(&mut self, value: Id) -> Id {
-        if self.ir.kinds(value).overlaps(Kinds::ABSENT) {
-            self.ir.keep(value, Kinds::PRESENT, Id::NULL)
-        } else {
-            value
-        }
-    }
-
     pub fn value(&mut self, expression: &Expression, current: Id) -> Result<Id, Problem> {
         self.expression(expression, current, Need::Value)
     }
@@ -108,7 +100,7 @@ impl<'a> Lowering<'a> {
                 let mut values = Vec::new();
                 for (name, member) in members {
                     let value = this.value(member, current)?;
-                    values.push((name.clone(), this.or_null(value)));
+                    values.push((name.clone(), this.ir.or_null(value)));
                 }
                 Ok(this.ir.object(values))
             }),
@@ -194,7 +186,7 @@ impl<'a> Lowering<'a> {
                 self.if_else(undecided, right, |_| Ok(settled))
             }
             Action::Compare(comparator, right) => {
-                self.value(right, current).map(|right| self.compare(*comparator, value, right, need))
+                self.value(right, current).and_then(|right| self.compare(*comparator, [value, right], need))
             }
             Action::Arithmetic { operation, right, hint } => {
                 let right = (self.value(right, current)?, right.span);

@@ -47,6 +47,9 @@ impl Parser<'_> {
             }
             (_, Token::Number(_)) => return self.bare_number(),
             (Some(Token::Quoted(_)), Token::Mark("(")) => Some("a function's name takes no quotes"),
+            (None | Some(Token::Mark("|" | "(" | "[?" | ":" | ",")), Token::Mark(".")) => {
+                Some("a path does not start with a dot: write a.b, or @ for the current value")
+            }
             (_, Token::Mark("=")) => Some("to compare, write `==`"),
             (_, Token::Mark("&")) => {
                 Some("`&` marks an argument of `sort_by` and the like; for \"and\", write `&&`")

@@ -81,7 +81,7 @@ impl Parsed {
     pub fn lower(&self, ir: &mut Builder, record: Id, elements: &[Id]) -> Result<Id, Problem> {
         let mut lowering = Lowering::new(ir, self, record, elements);
         let value = lowering.value(&self.expression, record)?;
-        Ok(lowering.or_null(value))
+        Ok(lowering.ir.or_null(value))
     }
 }
 

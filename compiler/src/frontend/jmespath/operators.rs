@@ -4,9 +4,10 @@ use remold_runtime::FaultKind;
 use remold_runtime::builtins::jmespath::numbers;
 
 use super::lower::{Lowering, Need};
-use super::syntax::{Comparator, Expression, Operation};
+use super::syntax::{Expression, Operation};
 use crate::diagnostic::{Problem, Span};
-use crate::ir::{Comparison, Control, Id, Kinds, Operator, Precision};
+use crate::frontend::operators::Comparator;
+use crate::ir::{Control, Id, Kinds, Operator, Precision};
 
 /// Each kind that can be asked for, with what to try on a value that is not of it.
 const EXPECTATIONS: [(Kinds, &str, &str); 4] = [
@@ -38,39 +39,24 @@ impl Lowering<'_> {
         let message = format!("`{user}` needs {wanted} {role}, but found {{value}}");
         let help = hint.or(expectations().next().map(|(.., help)| *help));
         let outer = self.ir.at(span);
-        let (fits, shown) = (self.ir.is(value, kinds), self.or_null(value));
+        let (fits, shown) = (self.ir.is(value, kinds), self.ir.or_null(value));
         self.ir.require(fits, FaultKind::InvalidType, shown, &message, help);
         self.ir.at(outer);
     }
 
-    pub fn compare(&mut self, comparator: Comparator, left: Id, right: Id, need: Need) -> Id {
-        let holds = match comparator {
-            Comparator::Equal => return self.equal(left, right),
-            Comparator::NotEqual => {
-                let equal = self.equal(left, right);
-                return self.ir.not(equal);
+    pub fn compare(&mut self, comparator: Comparator, sides: [Id; 2], need: Need) -> Result<Id, Problem> {
+        comparator.lower(self.ir, sides, |ir, comparison, left, right| {
+            let holds = ir.compare(comparison, left, right);
+            if need == Need::Truth {
+                return Ok(holds);
             }
-            Comparator::Less => self.ir.compare(Comparison::Less, left, right),
-            Comparator::LessOrEqual => self.ir.compare(Comparison::LessOrEqual, left, right),
-            Comparator::Greater => self.ir.compare(Comparison::Less, right, left),
-            Comparator::GreaterOrEqual => self.ir.compare(Comparison::LessOrEqual, right, left),
-        };
-        if need == Need::Truth {
-            return holds;
-        }
-        let [numbers, strings] = [Kinds::NUMBER, Kinds::STRING].map(|kinds| {
-            let (left, right) = (self.ir.is(left, kinds), self.ir.is(right, kinds));
-            self.ir.and(left, right)
-        });
-        let have_order = self.ir.or(numbers, strings);
-        self.ir.select(have_order, holds, Id::NULL)
-    }
-
-    fn equal(&mut self, mut left: Id, mut right: Id) -> Id {
-        if [left, right].iter().all(|side| self.ir.kinds(*side).overlaps(Kinds::NULLISH)) {
-            (left, right) = (self.or_null(left), self.or_null(right));
-        }
-        self.ir.compare(Comparison::Equal, left, right)
+            let [numbers, strings] = [Kinds::NUMBER, Kinds::STRING].map(|kinds| {
+                let [left, right] = sides.map(|side| ir.is(side, kinds));
+                ir.and(left, right)
+            });
+            let have_order = ir.or(numbers, strings);
+            Ok(ir.select(have_order, holds, Id::NULL))
+        })
     }
 
     pub fn sign(&mut self, negative: bool, operand: &Expression, current: Id) -> Result<Id, Problem> {
@@ -101,7 +87,7 @@ impl Lowering<'_> {
             if !matches!(operation, Operation::Basic(Operator::Add | Operator::Subtract | Operator::Multiply))
             {
                 let zero = this.ir.constant(0);
-                let is_usable = this.compare(Comparator::NotEqual, right, zero, Need::Truth);
+                let is_usable = this.compare(Comparator::NotEqual, [right, zero], Need::Truth)?;
                 let help = "test the divisor first, as in: b == `0` ? `null` : a / b";
                 this.ir.require(
                     is_usable,

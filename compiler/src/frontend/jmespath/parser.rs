@@ -9,10 +9,9 @@ use super::lexer::{self, Token};
 use super::syntax::{Action, Argument, Call, Expression, Head, Operation, Projected, Step};
 use super::{Dialect, Parsed, Session, Written};
 use crate::diagnostic::{Problem, Span};
+use crate::frontend::MAX_NESTING;
 use crate::frontend::json::Node;
 use crate::ir::{Constant, Name, Operator};
-
-const MAX_NESTING: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Power {

@@ -4,6 +4,7 @@
 //! expression's brackets and projections, however long `a.b.c` or `a || b || c` grows.
 
 use crate::diagnostic::Span;
+use crate::frontend::operators::Comparator;
 use crate::ir::{Constant, Name, Operator};
 
 pub struct Expression {
@@ -85,16 +86,6 @@ pub enum Projected {
     Flattened,
     Slice { start: Option<i64>, stop: Option<i64>, step: i64 },
     Filtered(Box<Expression>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparator {
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

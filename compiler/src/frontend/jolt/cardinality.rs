@@ -108,7 +108,7 @@ impl Walk<'_> {
         let (is_array, zero) = (self.ir().is(value, Kinds::ARRAY), self.ir().constant(Constant::Integer(0)));
         let first = |this: &mut Self| {
             let first = this.ir().element(value, zero);
-            Ok(this.or_null(first))
+            Ok(this.ir().or_null(first))
         };
         self.if_else(is_array, first, |_| Ok(value))
     }

@@ -11,6 +11,7 @@ mod key;
 mod modify;
 mod nifi;
 mod path;
+mod references;
 mod remove;
 mod shift;
 mod tracing;
@@ -74,7 +75,7 @@ impl Operation {
 
 pub(super) fn lower(session: &mut Session, source: SourceId, spec: &Spec, input: Id) -> Result<Id, Problem> {
     let lowered = Node::parse(source, &spec.text).and_then(|root| {
-        nifi::warn_of_placeholders(&root, &mut session.warnings);
+        warn_of_pitfalls(&root, &mut session.warnings);
         let mut walk = Walk::new(session, spec.jolt_append);
         steps(&root, spec)?
             .into_iter()
@@ -83,15 +84,35 @@ pub(super) fn lower(session: &mut Session, source: SourceId, spec: &Spec, input:
     lowered.map_err(|problem| nifi::explain(problem, &spec.text))
 }
 
+/// What JOLT accepts, but seldom does what its author meant.
+fn warn_of_pitfalls(node: &Node, warnings: &mut Vec<Problem>) {
+    match &node.json {
+        Json::String(text) => warnings.extend(nifi::warning(text)),
+        Json::Array(elements) => elements.iter().for_each(|element| warn_of_pitfalls(element, warnings)),
+        Json::Object(members) => {
+            for (key, value) in members {
+                warnings.extend(nifi::warning(key));
+                if key.is_repeated {
+                    let problem =
+                        Problem::new(key.span, "this key is repeated, so as in JOLT only this one counts");
+                    warnings.push(problem.help("merge the two; a shift takes a list of output paths"));
+                }
+                warn_of_pitfalls(value, warnings);
+            }
+        }
+        _ => {}
+    }
+}
+
 fn steps<'a>(root: &'a Node, spec: &Spec) -> Result<Vec<(Operation, &'a Node)>, Problem> {
     const EXAMPLE: &str = r#"[{"operation": "shift", "spec": {...}}]"#;
     match (&root.json, &spec.jolt_operation) {
         (Json::Array(steps), None) if !steps.is_empty() => steps.iter().map(step).collect(),
-        (Json::Array(_), Some(_)) => Err(Problem::new(opening(root), "a bare spec must be an object")
+        (Json::Array(_), Some(_)) => Err(Problem::new(root.opening(), "a bare spec must be an object")
             .help("a list of steps names its own operations: leave out `--jolt-op`")),
-        (_, Some(name)) => Ok(vec![(Operation::named(name, opening(root))?, root)]),
+        (_, Some(name)) => Ok(vec![(Operation::named(name, root.opening())?, root)]),
         (Json::Object(_), None) if root.member("operation").is_some() => Ok(vec![step(root)?]),
-        (Json::Object(_), None) => Err(Problem::new(opening(root), "this spec does not name its operation")
+        (Json::Object(_), None) => Err(Problem::new(root.opening(), "this spec does not name its operation")
             .help(format!("name it with `--jolt-op`, as in `--jolt-op shift`, or write {EXAMPLE}"))),
         _ => Err(Problem::new(root.span, "a JOLT spec must be a list of one or more steps")
             .help(format!("write {EXAMPLE}"))),
@@ -106,7 +127,7 @@ fn step(step: &Node) -> Result<(Operation, &Node), Problem> {
 
 impl Walk<'_> {
     fn step(&mut self, operation: Operation, spec: &Node, input: Id) -> Result<Id, Problem> {
-        self.session.ir.at(opening(spec));
+        self.session.ir.at(spec.opening());
         let rules = || spec.expect_members();
         let output = match operation {
             Operation::Shift => self.shift(rules()?, spec.span, input)?,
@@ -116,15 +137,10 @@ impl Walk<'_> {
             Operation::Cardinality => self.cardinality(rules()?, spec.span, input)?,
             Operation::Modify(mode) => self.modify(rules()?, mode, input)?,
         };
-        self.session.ir.at(opening(spec));
+        self.session.ir.at(spec.opening());
         let sealed = self.session.ir.seal(output);
-        let result = self.or_null(sealed);
-        self.session.probe_step(operation.name(), opening(spec), result);
+        let result = self.session.ir.or_null(sealed);
+        self.session.probe_step(operation.name(), spec.opening(), result);
         Ok(result)
     }
-}
-
-/// The first character of a value that may run over many lines.
-fn opening(node: &Node) -> Span {
-    Span { end: node.span.start + 1, ..node.span }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::Problem;
-use crate::frontend::json::{Json, Node, Text};
+use crate::frontend::json::Text;
 
 const HELP: &str = "NiFi expands `${...}` before JOLT reads the spec, and remold does not: write the value \
                     in its place, or pass it with `--context` and read it as `^name` in a modify step";
@@ -17,21 +17,7 @@ fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-pub fn warn_of_placeholders(node: &Node, warnings: &mut Vec<Problem>) {
-    match &node.json {
-        Json::String(text) => warnings.extend(warning(text)),
-        Json::Array(elements) => elements.iter().for_each(|element| warn_of_placeholders(element, warnings)),
-        Json::Object(members) => {
-            for (key, value) in members {
-                warnings.extend(warning(key));
-                warn_of_placeholders(value, warnings);
-            }
-        }
-        _ => {}
-    }
-}
-
-fn warning(text: &Text) -> Option<Problem> {
+pub fn warning(text: &Text) -> Option<Problem> {
     // Beside a regex with named groups, `${name}` is a replacement's way to refer to one.
     let placeholder = placeholders(text).next().filter(|_| !text.contains("(?<"))?;
     let message = format!("`{}` is not expanded", &text[placeholder.clone()]);

@@ -90,7 +90,7 @@ impl Lowering<'_> {
         let member = |this: &mut Self, key: Id, old: Id| {
             let new = |this: &mut Self| {
                 this.with_current(Current::Value(old), |this| this.expression(value))
-                    .map(|new| this.or_null(new))
+                    .map(|new| this.ir.or_null(new))
             };
             if excluded.is_empty() {
                 return new(this);
@@ -122,7 +122,7 @@ impl Lowering<'_> {
     pub fn array_for(&mut self, each: &Loop) -> Lowered {
         let items = self.items(&each.sequence)?;
         let array = self.map(items, |this, _, item| {
-            this.iteration(each, Current::Value(item), Id::ABSENT, |this, value| Ok(this.or_null(value)))
+            this.iteration(each, Current::Value(item), Id::ABSENT, |this, value| Ok(this.ir.or_null(value)))
         })?;
         Ok(self.ir.seal(array))
     }

@@ -4,6 +4,8 @@ use remold_runtime::Number;
 
 use super::syntax::Infix;
 use crate::diagnostic::{Problem, SourceId, Span};
+use crate::frontend::operators::Comparator;
+use crate::frontend::pasted;
 use crate::ir::{Constant, Name, Operator};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,13 +26,7 @@ pub enum Token<'a> {
 pub const MINUS: Token = Token::Infix(Infix::Arithmetic(Operator::Subtract));
 pub const STAR: Token = Token::Infix(Infix::Arithmetic(Operator::Multiply));
 
-const SYMBOLS: [(&str, Infix); 10] = [
-    ("==", Infix::Equal),
-    ("!=", Infix::NotEqual),
-    ("<=", Infix::LessOrEqual),
-    (">=", Infix::GreaterOrEqual),
-    ("<", Infix::Less),
-    (">", Infix::Greater),
+const SYMBOLS: [(&str, Infix); 4] = [
     ("|", Infix::Pipe),
     ("+", Infix::Arithmetic(Operator::Add)),
     ("*", Infix::Arithmetic(Operator::Multiply)),
@@ -63,7 +59,11 @@ fn token(text: &str, span: impl Fn(usize) -> Span) -> Result<(Token<'_>, usize),
     if let Some((symbol, infix)) = SYMBOLS.iter().find(|(symbol, _)| text.starts_with(symbol)) {
         return Ok((Token::Infix(*infix), symbol.len()));
     }
-    let unexpected = || Problem::new(span(1), format!("unexpected character {:?}", &text[..1]));
+    if let Some((comparator, length)) = Comparator::at_start_of(text) {
+        return Ok((Token::Infix(Infix::Compare(comparator)), length));
+    }
+    let first = &text[..text.ceil_char_boundary(1)];
+    let unexpected = || Problem::new(span(first.len()), format!("unexpected character {first:?}"));
     match text.as_bytes()[0] {
         b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b':' | b'.' | b'=' => {
             Ok((Token::Fixed(&text[..1]), 1))
@@ -83,9 +83,12 @@ fn token(text: &str, span: impl Fn(usize) -> Span) -> Result<(Token<'_>, usize),
 }
 
 fn name_length(text: &str) -> usize {
-    text.bytes()
-        .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..))
-        .count()
+    let belongs = |character: char| match character {
+        '_' | '-' => true,
+        '\u{80}'.. => pasted::help(character).is_none(),
+        _ => character.is_ascii_alphanumeric(),
+    };
+    text.find(|character| !belongs(character)).unwrap_or(text.len())
 }
 
 fn word(text: &str) -> (Token<'_>, usize) {

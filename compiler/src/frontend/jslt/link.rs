@@ -6,13 +6,14 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::functions::{self, Arity, Function};
+use super::functions::{self, Function};
 use super::parser::parse;
 use super::syntax::{CallSite, Module, Usage};
 use crate::diagnostic::{Problem, SourceId, Span};
 use crate::frontend::Session;
 use crate::frontend::lookup::Tables;
 use crate::frontend::registered::{Functions, Registered};
+use crate::frontend::signature::Arity;
 use crate::ir::Name;
 
 /// The one module that needs no file.
@@ -179,20 +180,15 @@ impl Program {
         let mut libraries = Vec::new();
         for (position, routine) in self.routines.iter().enumerate() {
             for call in &self.usage(routine).calls {
+                let check = |arity: Arity| arity.check(&call.name, call.arguments, call.span);
                 match self.callee(routine.file, &call.name).ok_or_else(|| self.unknown(routine.file, call))? {
-                    Callee::Builtin(function) => check_arity(call, function.arity())?,
-                    Callee::Registered(function) => {
-                        let (least, most) = function.arity();
-                        check_arity(
-                            call,
-                            most.map_or(Arity::AtLeast(least), |most| Arity::Between(least, most)),
-                        )?
-                    }
+                    Callee::Builtin(function) => check(function.arity())?,
+                    Callee::Registered(function) => check(function.arity())?,
                     Callee::Routine(callee) => {
                         let Routine { file, function, .. } = self.routines[callee];
                         let count =
                             function.map_or(1, |at| self.files[file].syntax.functions[at].parameters.len());
-                        check_arity(call, Arity::Between(count, count))?;
+                        check(Arity::Between(count, count))?;
                         callers[callee]
                             .push(Caller { routine: position, passes_current: call.passes_callers_current });
                         libraries.extend((file != routine.file && function.is_some()).then_some(file));
@@ -291,18 +287,4 @@ fn with_callers(
         }
     }
     found
-}
-
-fn check_arity(call: &CallSite, arity: Arity) -> Result<(), Problem> {
-    let wanted = match arity {
-        Arity::Between(least, most) if (least..=most).contains(&call.arguments) => return Ok(()),
-        Arity::Either(least, most) if [least, most].contains(&call.arguments) => return Ok(()),
-        Arity::AtLeast(least) if call.arguments >= least => return Ok(()),
-        Arity::Between(1, 1) => "1 argument".into(),
-        Arity::Between(least, most) if least == most => format!("{least} arguments"),
-        Arity::Between(least, most) => format!("{least} to {most} arguments"),
-        Arity::Either(least, most) => format!("{least} or {most} arguments"),
-        Arity::AtLeast(least) => format!("at least {least} arguments"),
-    };
-    Err(Problem::new(call.span, format!("`{}` takes {wanted}, but is given {}", call.name, call.arguments)))
 }

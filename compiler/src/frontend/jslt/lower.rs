@@ -145,7 +145,7 @@ impl<'a> Lowering<'a> {
                 let holds = this.condition(test)?;
                 this.if_else(
                     holds,
-                    |this| this.block(then).map(|value| this.or_null(value)),
+                    |this| this.block(then).map(|value| this.ir.or_null(value)),
                     |_| Ok(Id::ABSENT),
                 )
             })?;
@@ -203,14 +203,6 @@ impl<'a> Lowering<'a> {
             ir.or(is_null, is_empty)
         });
         self.ir.select(is_dropped, Id::ABSENT, value)
-    }
-
-    pub fn or_null(&mut self, value: Id) -> Id {
-        if self.ir.kinds(value).within(Kinds::PRESENT) {
-            value
-        } else {
-            self.ir.keep(value, Kinds::PRESENT, Id::NULL)
-        }
     }
 
     /// As by `string`. A constant string stays one, so that it can be prepared as a pattern.

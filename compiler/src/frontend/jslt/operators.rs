@@ -6,7 +6,7 @@ use remold_runtime::builtins::jslt::operators;
 use super::lower::{Lowered, Lowering};
 use super::scope::Current;
 use super::syntax::{Expression, Infix, Operation};
-use crate::ir::{Comparison, Control, Id, Kinds, Operator, Precision};
+use crate::ir::{Builder, Comparison, Control, Id, Kinds, Operator, Precision};
 
 const PLUS: Infix = Infix::Arithmetic(Operator::Add);
 
@@ -20,7 +20,12 @@ impl Lowering<'_> {
                 PLUS => self.sum(value, run),
                 Infix::Pipe => self.with_current(Current::Value(value), |this| this.expression(right)),
                 Infix::Or | Infix::And => self.logical(*operator, value, right),
-                _ => self.expression(right).and_then(|right| self.strict(*operator, value, right)),
+                Infix::Compare(comparator) => self
+                    .expression(right)
+                    .and_then(|right| comparator.lower(self.ir, [value, right], ordered)),
+                Infix::Arithmetic(operator) => {
+                    self.expression(right).and_then(|right| self.arithmetic(operator, value, right))
+                }
             }?;
         }
         Ok(value)
@@ -55,50 +60,6 @@ impl Lowering<'_> {
         Ok(if texts.is_empty() { total } else { self.ir.call(&core::CONCATENATE, &texts) })
     }
 
-    /// An operator that always evaluates both sides.
-    fn strict(&mut self, operator: Infix, left: Id, right: Id) -> Lowered {
-        match operator {
-            Infix::Equal => Ok(self.equal(left, right)),
-            Infix::NotEqual => {
-                let equal = self.equal(left, right);
-                Ok(self.ir.not(equal))
-            }
-            Infix::Less => self.ordered(Comparison::Less, left, right),
-            Infix::LessOrEqual => self.ordered(Comparison::LessOrEqual, left, right),
-            Infix::Greater => self.ordered(Comparison::Less, right, left),
-            Infix::GreaterOrEqual => self.ordered(Comparison::LessOrEqual, right, left),
-            Infix::Arithmetic(operator) => self.arithmetic(operator, left, right),
-            Infix::Pipe | Infix::Or | Infix::And => unreachable!("{operator:?} controls its right side"),
-        }
-    }
-
-    fn equal(&mut self, left: Id, right: Id) -> Id {
-        let may_be_null = |side| self.ir.kinds(side).overlaps(Kinds::NULLISH);
-        let (left, right) = match (left, right) {
-            (Id::NULL, other) | (other, Id::NULL) => return self.ir.is(other, Kinds::NULLISH),
-            _ if may_be_null(left) && may_be_null(right) => (self.or_null(left), self.or_null(right)),
-            sides => sides,
-        };
-        self.ir.compare(Comparison::Equal, left, right)
-    }
-
-    /// Numbers are compared as doubles.
-    pub fn ordered(&mut self, comparison: Comparison, left: Id, right: Id) -> Lowered {
-        let zero = self.ir.constant(0);
-        let doubles =
-            [left, right].map(|side| self.ir.arithmetic(Operator::Add, Precision::Double, side, zero));
-        let [left_fits, right_fits] = doubles.map(|double| self.ir.is(double, Kinds::NUMBER));
-        let both_fit = self.ir.and(left_fits, right_fits);
-        self.ir.if_else(
-            both_fit,
-            |ir| Ok(ir.compare(comparison, doubles[0], doubles[1])),
-            |ir| {
-                let order = ir.call(&operators::ORDER, &[left, right]);
-                Ok(ir.compare(comparison, order, zero))
-            },
-        )
-    }
-
     fn arithmetic(&mut self, operator: Operator, left: Id, right: Id) -> Lowered {
         let general = match operator {
             Operator::Add => &operators::ADD,
@@ -109,4 +70,20 @@ impl Lowering<'_> {
         let number = self.ir.arithmetic(operator, Precision::Checked, left, right);
         self.or_else(number, |this| Ok(this.ir.call(general, &[left, right])))
     }
+}
+
+/// Numbers are compared as doubles.
+pub fn ordered(ir: &mut Builder, comparison: Comparison, left: Id, right: Id) -> Lowered {
+    let zero = ir.constant(0);
+    let doubles = [left, right].map(|side| ir.arithmetic(Operator::Add, Precision::Double, side, zero));
+    let [left_fits, right_fits] = doubles.map(|double| ir.is(double, Kinds::NUMBER));
+    let both_fit = ir.and(left_fits, right_fits);
+    ir.if_else(
+        both_fit,
+        |ir| Ok(ir.compare(comparison, doubles[0], doubles[1])),
+        |ir| {
+            let order = ir.call(&operators::ORDER, &[left, right]);
+            Ok(ir.compare(comparison, order, zero))
+        },
+    )
 }

@@ -53,7 +53,7 @@ impl Lowering<'_> {
         }
         let main = program.routines.last().expect("every file has a body's routine");
         let result = self.routine(main, Id::ABSENT, &[input])?;
-        let result = self.or_null(result);
+        let result = self.ir.or_null(result);
         while let Some((routine, function)) = self.undefined.pop() {
             let routine = &program.routines[routine];
             let hidden = routine.globals.len() + usize::from(routine.needs_current);
@@ -84,7 +84,7 @@ impl Lowering<'_> {
         });
         for global in &routine.globals {
             arguments.push(match self.globals.get(global) {
-                Some(Shared::Value(value)) => self.or_null(*value),
+                Some(Shared::Value(value)) => self.ir.or_null(*value),
                 Some(Shared::Parameter(value)) => *value,
                 None => Id::ABSENT,
             });

@@ -3,6 +3,7 @@
 //! Chains, runs of operators and `else if` ladders are lists, so the tree is only as deep as the text nests.
 
 use crate::diagnostic::Span;
+use crate::frontend::operators::Comparator;
 use crate::ir::{Constant, Name, Operator};
 
 pub struct Module {
@@ -94,12 +95,7 @@ pub enum Infix {
     Pipe,
     Or,
     And,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
+    Compare(Comparator),
     Arithmetic(Operator),
 }
 

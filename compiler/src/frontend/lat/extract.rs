@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 use remold_runtime::builtins::lat::cells;
 
-use super::{check_keys, given, members};
+use super::{check_keys, given, is_near_miss};
 use crate::Delimited;
-use crate::diagnostic::{Problem, Span};
+use crate::diagnostic::Problem;
 use crate::frontend::Session;
 use crate::frontend::json::{Json, Node, Text};
 use crate::ir::{Constant, Id};
@@ -31,7 +31,7 @@ pub(super) fn options_for<'a>(
     topics: &[&(Text, Node)],
 ) -> Result<Option<&'a Node>, Problem> {
     let Some(extract) = given(pipeline, "extract") else { return Ok(None) };
-    let entries = members(extract, "`extract`")?;
+    let entries = extract.distinct_members("`extract`")?;
     if entries.iter().all(|(_, value)| value.as_members().is_none()) {
         return Ok(Some(extract));
     }
@@ -41,9 +41,11 @@ pub(super) fn options_for<'a>(
             return Err(Problem::new(key.span, "`extract` cannot hold both options and topics")
                 .help("move this option into each topic"));
         }
-        session
-            .warnings
-            .push(Problem::new(key.span, "`transform` has no such topic, so these options are not used"));
+        let problem = Problem::new(key.span, "`transform` has no such topic, so these options are not used");
+        if extract.member(topic).is_none() && topic.len() > 2 && is_near_miss(key, topic) {
+            return Err(problem.suggest(key, [topic]));
+        }
+        session.warnings.push(problem);
     }
     Ok(given(extract, topic))
 }
@@ -66,7 +68,7 @@ pub(super) fn lower(session: &mut Session, options: &Node, mut record: Id) -> Re
     let trim = flag(options, "trim_whitespace")?.unwrap_or(false);
 
     let ir = &mut session.ir;
-    ir.at(opening(options));
+    ir.at(options.opening());
     for name in strings(options, "exclude_columns")? {
         let name = ir.constant(name);
         record = ir.remove(record, name);
@@ -79,16 +81,8 @@ pub(super) fn lower(session: &mut Session, options: &Node, mut record: Id) -> Re
     Ok(record)
 }
 
-/// A node's first character, since an excerpt of a whole pipeline shows nothing.
-fn opening(node: &Node) -> Span {
-    Span { end: node.span.start + 1, ..node.span }
-}
-
 fn delimited(options: &Node) -> Result<Delimited, Problem> {
-    let header_lines = option(options, "num_header_lines", "a whole number", |node| match &node.json {
-        Json::Number(number) => number.parse().ok(),
-        _ => None,
-    })?;
+    let header_lines = option(options, "num_header_lines", "a whole number", Node::as_count)?;
     let headers = option(options, "headers", "an array of distinct strings and nulls", |node| {
         let mut seen = HashSet::default();
         let header = |node: &Node| match &node.json {
@@ -99,7 +93,7 @@ fn delimited(options: &Node) -> Result<Delimited, Problem> {
         node.as_elements()?.iter().map(header).collect()
     })?;
     if headers.is_none() && header_lines.unwrap_or(0) == 0 {
-        return Err(Problem::new(opening(options), "nothing names the fields of these delimited records")
+        return Err(Problem::new(options.opening(), "nothing names the fields of these delimited records")
             .help("list them in `headers`, or set `num_header_lines` to take them from the first line"));
     }
     let character = |key| {
@@ -113,7 +107,7 @@ fn delimited(options: &Node) -> Result<Delimited, Problem> {
     let delimiter = character("field_delimiter")?.unwrap_or(b',');
     let quote = character("field_optionally_enclosed_by")?.unwrap_or(b'"');
     if delimiter == quote {
-        return Err(Problem::new(opening(options), "the delimiter and the quote character must differ"));
+        return Err(Problem::new(options.opening(), "the delimiter and the quote character must differ"));
     }
     Ok(Delimited { delimiter, quote, headers, header_lines: header_lines.unwrap_or(0) })
 }
@@ -130,12 +124,7 @@ fn option<T>(
 }
 
 fn flag(options: &Node, key: &str) -> Result<Option<bool>, Problem> {
-    option(
-        options,
-        key,
-        "true or false",
-        |node| if let Json::Boolean(flag) = node.json { Some(flag) } else { None },
-    )
+    option(options, key, "true or false", Node::as_flag)
 }
 
 fn strings(options: &Node, key: &str) -> Result<Vec<Constant>, Problem> {

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use remold_runtime::FaultKind;
 
 use super::Session;
-use super::columns::{ColumnMap, fold_name, members, parse_expression};
+use super::columns::{ColumnMap, fold_name, parse_expression};
 use super::json::{Json, Node, Text};
 use crate::Table;
 use crate::diagnostic::{Problem, SourceId, Span};
@@ -23,7 +23,7 @@ pub(super) fn lower(
     input: Id,
 ) -> Result<Id, Problem> {
     let pipeline = Node::parse(source, text)?;
-    members(&pipeline, "a LAT pipeline")?;
+    pipeline.distinct_members("a LAT pipeline")?;
     if let Some(version) = pipeline.member("version")
         && !matches!(&version.json, Json::Number(number) if &**number == "2")
     {
@@ -40,12 +40,12 @@ pub(super) fn lower(
 
     check_keys(session, topic, "a topic", &["filter", "tables"])?;
     let tables = topic.required("tables")?;
-    if members(tables, "`tables`")?.is_empty() {
+    if tables.distinct_members("`tables`")?.is_empty() {
         return Err(Problem::new(tables.span, "a topic needs at least one table"));
     }
     let (qualifiers, mut names) = (qualifiers(transform)?, HashSet::default());
     filtered(session, topic, record, |session| {
-        members(tables, "`tables`")?.iter().try_for_each(|(key, table)| {
+        tables.distinct_members("`tables`")?.iter().try_for_each(|(key, table)| {
             let name = table_name(key, &qualifiers)?;
             if !names.insert(name.clone()) {
                 return Err(Problem::new(key.span, format!("two tables are named `{}`", name.join("."))));
@@ -66,11 +66,14 @@ fn given<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
     node.member(key).filter(|value| !matches!(value.json, Json::Null))
 }
 
+fn is_near_miss(key: &str, known: &str) -> bool {
+    strsim::osa_distance(&key.to_lowercase(), &known.to_lowercase()) <= 1
+}
+
 /// LAT may have keys that we do not know of, but a near miss is a typo that would load the wrong rows.
 fn check_keys(session: &mut Session, node: &Node, role: &str, known: &[&str]) -> Result<(), Problem> {
-    for (key, _) in members(node, role)?.iter().filter(|(key, _)| !known.contains(&&*key.content)) {
-        if let Some(meant) = known.iter().find(|known| strsim::osa_distance(&key.to_lowercase(), known) <= 1)
-        {
+    for (key, _) in node.distinct_members(role)?.iter().filter(|(key, _)| !known.contains(&&*key.content)) {
+        if let Some(meant) = known.iter().find(|known| is_near_miss(key, known)) {
             return Err(
                 Problem::new(key.span, format!("{role} has no `{}`", key.content)).suggest(key, [*meant])
             );
@@ -87,7 +90,7 @@ fn topics(transform: &Node) -> Result<Vec<&(Text, Node)>, Problem> {
     let mut topics = Vec::new();
     for key in ["topics", "file_groups"] {
         if let Some(section) = given(transform, key) {
-            topics.extend(members(section, &format!("`{key}`"))?);
+            topics.extend(section.distinct_members(&format!("`{key}`"))?);
         }
     }
     Ok(topics)

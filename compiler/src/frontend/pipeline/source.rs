@@ -10,8 +10,8 @@ use remold_runtime::pattern::{Locale, PatternError};
 
 use crate::Layout;
 use crate::diagnostic::Problem;
-use crate::frontend::json::{Json, Node};
-use crate::frontend::{Session, columns};
+use crate::frontend::Session;
+use crate::frontend::json::Node;
 use crate::ir::{Builder, Control, Id, Kinds, WriteMode};
 
 pub(super) const KEYS: &[&str] =
@@ -30,14 +30,6 @@ pub(super) fn lower(session: &mut Session, source: &Node, record: Id) -> Result<
     typed(&mut session.ir, source, record)
 }
 
-pub(super) fn flag(settings: &Node, name: &str) -> Result<Option<bool>, Problem> {
-    let read = |node: &Node| match node.json {
-        Json::Boolean(flag) => Ok(flag),
-        _ => Err(node.mismatch("true or false")),
-    };
-    settings.member(name).map(read).transpose()
-}
-
 pub(super) fn text(settings: &Node, name: &str) -> Result<Option<String>, Problem> {
     settings.member(name).map(|node| Ok(node.expect_text()?.to_string())).transpose()
 }
@@ -52,8 +44,7 @@ pub(super) fn texts(node: &Node) -> Result<Vec<String>, Problem> {
 
 pub(super) fn layout(settings: &Node) -> Result<Layout, Problem> {
     let count = |node: &Node| {
-        let digits = if let Json::Number(digits) = &node.json { &**digits } else { "" };
-        digits.parse().map_err(|_| Problem::new(node.span, "expected a whole number, 0 or more"))
+        node.as_count().ok_or_else(|| Problem::new(node.span, "expected a whole number, 0 or more"))
     };
     Ok(Layout {
         from: text(settings, "from")?,
@@ -61,9 +52,9 @@ pub(super) fn layout(settings: &Node) -> Result<Layout, Problem> {
         delimiter: text(settings, "delimiter")?,
         header: settings.member("header").map(texts).transpose()?,
         skip_lines: settings.member("skip-lines").map(count).transpose()?,
-        split: flag(settings, "split")?.unwrap_or(false),
-        ragged: flag(settings, "ragged")?.unwrap_or(false),
-        trim: flag(settings, "trim")?.unwrap_or(false),
+        split: settings.flag("split")?.unwrap_or(false),
+        ragged: settings.flag("ragged")?.unwrap_or(false),
+        trim: settings.flag("trim")?.unwrap_or(false),
     })
 }
 
@@ -76,7 +67,7 @@ pub(super) fn typed(ir: &mut Builder, settings: &Node, row: Id) -> Result<Id, Pr
         ("only an object has columns, but this is {kind}", "`\"split\": true` reads an array's elements");
     ir.require(is_object, FaultKind::InvalidType, row, message, Some(help));
     let mut draft = row;
-    for (name, declaration) in columns::members(types, "`columns`")? {
+    for (name, declaration) in types.distinct_members("`columns`")? {
         let column = Column { name: name.to_string(), kind: column_type(declaration)? };
         ir.at(name.span);
         let (cell, key) = (ir.field(row, name.content.clone()), ir.constant(name.content.clone()));

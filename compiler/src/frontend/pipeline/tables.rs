@@ -9,11 +9,11 @@ use remold_runtime::builtins::tables::{NOTE_COLUMN, ParentColumn, hold};
 use remold_runtime::table::{Definition, Shard, Table};
 use remold_runtime::{FaultKind, Limits};
 
-use super::source::{self, flag, text, texts};
+use super::source::{self, text, texts};
 use crate::api::Declared;
 use crate::diagnostic::Problem;
 use crate::frontend::json::{Node, Text};
-use crate::frontend::{Session, columns, lookup};
+use crate::frontend::{Session, lookup};
 use crate::ir::{Builder, Control, Id, Kinds, Program, WriteMode};
 use crate::{Layout, TableError, secrecy};
 
@@ -32,7 +32,7 @@ pub(crate) struct Declarations {
 }
 
 pub(super) fn declare_all(session: &mut Session, tables: &Node) -> Result<(), Problem> {
-    columns::members(tables, "`tables`")?.iter().try_for_each(|(name, table)| declare(session, name, table))
+    tables.distinct_members("`tables`")?.iter().try_for_each(|(name, table)| declare(session, name, table))
 }
 
 fn declare(session: &mut Session, name: &Text, settings: &Node) -> Result<(), Problem> {
@@ -48,8 +48,8 @@ fn declare(session: &mut Session, name: &Text, settings: &Node) -> Result<(), Pr
         name: name.to_string(),
         key: texts(settings.required("key")?)?,
         is_unique,
-        keeps_key: flag(settings, "keep-key")?.unwrap_or(true),
-        allows_empty: flag(settings, "allow-empty")?.unwrap_or(false),
+        keeps_key: settings.flag("keep-key")?.unwrap_or(true),
+        allows_empty: settings.flag("allow-empty")?.unwrap_or(false),
     }));
     if let Some(rows) = rows {
         load_written(&table, rows)?;

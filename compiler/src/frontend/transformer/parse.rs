@@ -21,6 +21,7 @@ const LONGEST_PATH: usize = 32;
 
 pub(super) fn edits(session: &mut Session, source: SourceId, text: &str) -> Result<Vec<Edit>, Problem> {
     let settings = Node::parse(source, text)?;
+    braces::check_fail_on_error(session, &settings);
     let mut edits = Vec::new();
     for action in unquoted(session, settings.required("actions")?)?.expect_elements()? {
         let name = action.required("type")?.expect_text()?;
@@ -61,10 +62,8 @@ fn properties(node: &Node, action: Action) -> Result<Vec<(Name, Expression)>, Pr
 }
 
 fn path(entry: &Node) -> Result<Vec<Name>, Problem> {
-    match entry.member("root").map(|root| (root, &root.json)) {
-        Some((_, Json::Boolean(true))) => return Ok(Vec::new()),
-        Some((_, Json::Boolean(false))) | None => {}
-        Some((other, _)) => return Err(other.mismatch("true or false")),
+    if entry.flag("root")? == Some(true) {
+        return Ok(Vec::new());
     }
     let or_root = |problem: Problem| problem.help(r#"for the root, write "root": true"#);
     let path = entry.required("path").map_err(or_root)?.expect_text()?;

@@ -1,18 +1,37 @@
 //! Mathematics beyond the IR's arithmetic, and conversions between numbers and text.
 
 use super::coercion::{Condition, DOUBLE, NOT_FINITE, Real, Text, Whole, about, finite, number, truncated};
-use crate::builtins::PatternRef;
 use crate::builtins::strings::NEW_STRING;
+use crate::builtins::{Pattern, PatternRef};
 use crate::pattern::Locale;
 use crate::pattern::decimal::DecimalPattern;
 use crate::{Fault, Number, Value};
 
-/// A tag that is not known stands for en-US.
-pub(super) type LocaleTag<'a> = Option<PatternRef<'a, Option<Locale>>>;
+/// ISO 639-1.
+const LANGUAGES: &str = "aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy \
+    da de dv dz ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie ig \
+    ii ik io is it iu ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh mi mk ml \
+    mn mr ms mt my na nb nd ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg \
+    si sk sl sm sn so sq sr ss st su sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh \
+    yi yo za zh zu";
+
+/// As in Java, a tag that names no language, such as `us-EN`, stands for the default. A real locale that remold lacks
+/// is an error, since the default would misread its numbers.
+pub struct TaggedLocale(Locale);
+
+impl Pattern for TaggedLocale {
+    fn prepare(tag: &str) -> Result<Self, Fault> {
+        let language = tag.split(['-', '_']).next().unwrap_or(tag);
+        let is_real = LANGUAGES.split(' ').any(|known| known.eq_ignore_ascii_case(language));
+        Ok(Self(if is_real { Locale::new(tag)? } else { Locale::default() }))
+    }
+}
+
+pub(super) type LocaleTag<'a> = Option<PatternRef<'a, TaggedLocale>>;
 
 #[inline]
 pub(super) fn locale_of(tag: LocaleTag<'_>) -> Locale {
-    tag.and_then(|known| *known).unwrap_or_default()
+    tag.map_or_else(Locale::default, |tagged| (*tagged).0)
 }
 
 builtins! {

@@ -5,7 +5,7 @@ use crate::builtins::Pattern;
 use crate::pattern::date::{DatePattern, Zone};
 use crate::pattern::decimal::DecimalPattern;
 use crate::pattern::regex::Regex;
-use crate::pattern::{Locale, PatternError, PatternErrorKind};
+use crate::pattern::{PatternError, PatternErrorKind};
 
 impl From<PatternError> for Fault {
     fn from(error: PatternError) -> Self {
@@ -27,11 +27,4 @@ macro_rules! patterns {
     )*};
 }
 
-patterns!(Regex, DatePattern, DecimalPattern, Zone, Locale);
-
-/// For languages in which an invalid pattern is not an error.
-impl<P: Pattern> Pattern for Option<P> {
-    fn prepare(source: &str) -> Result<Self, Fault> {
-        Ok(P::prepare(source).ok())
-    }
-}
+patterns!(Regex, DatePattern, DecimalPattern, Zone);

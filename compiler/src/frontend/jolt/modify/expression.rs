@@ -8,7 +8,8 @@ use remold_runtime::builtins::{Builtin, jolt};
 
 use crate::frontend::jolt::excerpt::Excerpt;
 use crate::frontend::jolt::path::{Lookup, Path};
-use crate::frontend::jolt::walk::{Lowered, Resolved, Walk};
+use crate::frontend::jolt::references::Resolved;
+use crate::frontend::jolt::walk::{Lowered, Walk};
 use crate::frontend::json::Node;
 use crate::frontend::registered::Registered;
 use crate::ir::{Builder, Constant, Control, Id, Kinds};
@@ -140,7 +141,7 @@ impl Walk<'_> {
                 arguments.push(self.parse_argument(&CALL_USER, position, text)?);
             }
         }
-        if !(list.is_empty() && function.arity().0 == 1) {
+        if !(list.is_empty() && function.arity().least() == 1) {
             function.check_count(arguments.len(), text.span())?;
         }
         Ok(Expression::Registered(function.clone(), arguments))
@@ -211,7 +212,7 @@ impl Walk<'_> {
             Expression::Registered(function, arguments) => {
                 let values = arguments.iter().map(|argument| self.evaluate(argument, current));
                 let mut values = values.collect::<Resolved<Vec<_>>>()?;
-                if values.len() < function.arity().0 {
+                if values.len() < function.arity().least() {
                     values.push(self.ir().snapshot(current));
                 }
                 Ok(function.lower(self.ir(), &values))

@@ -10,7 +10,8 @@ use super::Members;
 use super::aliasing::place_of;
 use super::key::{Key, Rule};
 use super::path::{Lookup, Segment};
-use super::walk::{Frame, Held, Lowered, OutOfRange, Walk};
+use super::references::OutOfRange;
+use super::walk::{Frame, Held, Lowered, Walk};
 use crate::diagnostic::{Problem, Span};
 use crate::ir::{Comparison, Constant, Control, Id, Kinds, WriteMode};
 use expression::Expression;
@@ -136,7 +137,7 @@ impl Walk<'_> {
     fn edit(&mut self, rule: &Rule<Edit>, slot: &Slot) -> Lowered {
         self.within(rule, |this| {
             let value = match &*rule.body.action {
-                Action::Write(_) => Held::Value(this.or_null(slot.value)),
+                Action::Write(_) => Held::Value(this.ir().or_null(slot.value)),
                 Action::Descend(_) => this.held(&slot.path),
             };
             this.frames.push(Frame::new(value, slot.key, rule));

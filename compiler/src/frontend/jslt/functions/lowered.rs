@@ -1,27 +1,18 @@
 //! The built-in functions that are lowered to ops, each with its reference text.
 
 use remold_runtime::FaultKind;
+use remold_runtime::builtins::Documentation;
 use remold_runtime::builtins::braces::system::UUID;
 use remold_runtime::builtins::collections::VALUES;
 use remold_runtime::builtins::jslt::{collections, strings};
-use remold_runtime::builtins::{Documentation, Example};
 
 use super::Function;
 use crate::frontend::jslt::lower::{Lowered, Lowering};
+use crate::frontend::jslt::operators::ordered;
 use crate::frontend::jslt::scope::Current;
 use crate::frontend::jslt::syntax::Expression;
+use crate::frontend::signature::documentation;
 use crate::ir::{Comparison, Constant, Control, Id, Kinds, WriteMode};
-
-macro_rules! documentation {
-    ($name:literal($($parameter:literal),*), $text:expr $(, $expression:literal => $result:literal)*) => {
-        Documentation {
-            names: &[("jslt", $name)],
-            parameters: &[$($parameter),*],
-            text: $text,
-            examples: &[$(Example { language: "jslt", expression: $expression, result: $result }),*],
-        }
-    };
-}
 
 macro_rules! functions {
     ($(
@@ -30,9 +21,9 @@ macro_rules! functions {
         $name:literal $parameters:tt = $lower:expr;
     )*) => {
         pub(super) static FUNCTIONS: &[Function] =
-            &[$(Function::Ops(&documentation!($name $parameters, concat!($($text, "\n"),+)), $lower)),*];
+            &[$(Function::Ops(&documentation!("jslt", $name, $parameters, concat!($($text, "\n"),+)), $lower)),*];
         pub(crate) const LOWERED: &[Documentation] =
-            &[$(documentation!($name $parameters, concat!($($text, "\n"),+) $(, $expression => $result)*)),*];
+            &[$(documentation!("jslt", $name, $parameters, concat!($($text, "\n"),+) $(, $expression => $result)*)),*];
     };
 }
 
@@ -114,7 +105,7 @@ functions! {
 }
 
 pub(super) static GROUP_BY: Function =
-    Function::Ops(&documentation!("group-by"("sequence", "key", "value"), ""), group_by);
+    Function::Ops(&documentation!("jslt", "group-by", ("sequence", "key", "value"), ""), group_by);
 
 fn is(this: &mut Lowering, value: &Expression, kinds: Kinds) -> Lowered {
     this.expression(value).map(|value| this.ir.is(value, kinds))
@@ -173,7 +164,7 @@ fn get_key(this: &mut Lowering, arguments: &[Expression]) -> Lowered {
 fn extreme(this: &mut Lowering, arguments: &[Expression], [lower, higher]: [usize; 2]) -> Lowered {
     let values = this.expressions(arguments)?;
     this.unless_null(&values, Id::ABSENT, |this| {
-        let first_wins = this.ordered(Comparison::Less, values[lower], values[higher])?;
+        let first_wins = ordered(this.ir, Comparison::Less, values[lower], values[higher])?;
         Ok(this.ir.select(first_wins, values[0], values[1]))
     })
 }
@@ -198,7 +189,7 @@ fn group_by(this: &mut Lowering, arguments: &[Expression]) -> Lowered {
         let groups = this.for_each(items, &[none], |this, _, item, groups| {
             let mut of_item = |argument| {
                 this.with_current(Current::Value(item), |this| {
-                    this.expression(argument).map(|it| this.or_null(it))
+                    this.expression(argument).map(|it| this.ir.or_null(it))
                 })
             };
             let (key, value) = (of_item(&arguments[1])?, of_item(&arguments[2])?);

@@ -7,6 +7,7 @@ use remold_runtime::builtins::{self, Builtin, Documentation};
 
 use super::lower::{Lowered, Lowering};
 use super::syntax::{Expression, Kind};
+use crate::frontend::signature::Arity;
 use crate::ir::{Control, Id, Name};
 use Argument::{Any, Subject, SubjectText, Text};
 use Function::{Calls, Ops};
@@ -17,15 +18,6 @@ pub enum Function {
     Calls(&'static Builtin, &'static [Argument]),
     /// Is lowered to ops, and evaluates its own arguments.
     Ops(&'static Documentation, fn(&mut Lowering, &[Expression]) -> Lowered),
-}
-
-/// How many arguments a function takes.
-#[derive(Clone, Copy)]
-pub enum Arity {
-    Between(usize, usize),
-    /// For optional parameters that come together, written `[a, b]`.
-    Either(usize, usize),
-    AtLeast(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -100,16 +92,9 @@ impl Function {
     }
 
     pub fn arity(&self) -> Arity {
-        let parameters = match self {
-            Calls(builtin, conversions) => return Arity::Between(builtin.arity().0, conversions.len()),
-            Ops(documentation, _) => documentation.parameters,
-        };
-        let (least, most) =
-            (parameters.iter().take_while(|name| !name.starts_with('[')).count(), parameters.len());
-        match parameters.last() {
-            Some(last) if last.ends_with("...") => Arity::AtLeast(least),
-            Some(last) if last.ends_with(']') && !last.starts_with('[') => Arity::Either(least, most),
-            _ => Arity::Between(least, most),
+        match self {
+            Calls(builtin, conversions) => Arity::Between(builtin.arity().0, conversions.len()),
+            Ops(documentation, _) => Arity::of_parameters(documentation.parameters),
         }
     }
 
@@ -132,7 +117,7 @@ fn call(
     let call = |this: &mut Lowering| {
         let converted = arguments.iter().map(|&(value, conversion)| match conversion {
             Text | SubjectText => this.text(value),
-            Any | Subject => this.or_null(value),
+            Any | Subject => this.ir.or_null(value),
         });
         let converted: Vec<_> = converted.collect();
         Ok(this.ir.call(builtin, &converted))

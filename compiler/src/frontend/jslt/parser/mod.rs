@@ -11,10 +11,8 @@ use super::syntax::{
     Block, CallSite, Expression, Function, Import, Infix, Kind, Let, Link, Module, Operation, Usage,
 };
 use crate::diagnostic::{Problem, SourceId, Span};
+use crate::frontend::MAX_NESTING;
 use crate::ir::{Name, Operator};
-
-const MAX_NESTING: usize = 100;
-const COMPARISON: u8 = 4;
 
 pub fn parse(source: SourceId, text: &str) -> Result<Module, Problem> {
     let tokens = tokenize(source, text)?;
@@ -47,9 +45,9 @@ fn precedence(infix: Infix) -> u8 {
         Infix::Pipe => 1,
         Infix::Or => 2,
         Infix::And => 3,
+        Infix::Compare(_) => 4,
         Infix::Arithmetic(Operator::Add | Operator::Subtract) => 5,
         Infix::Arithmetic(Operator::Multiply | Operator::Divide) => 6,
-        _ => COMPARISON,
     }
 }
 
@@ -150,7 +148,7 @@ impl<'a> Parser<'a> {
         while let Token::Infix(operator) = *self.peek()
             && precedence(operator) > floor
         {
-            let compares = |infix| precedence(infix) == COMPARISON;
+            let compares = |infix| matches!(infix, Infix::Compare(_));
             if compares(operator) && operations.last().is_some_and(|last| compares(last.operator)) {
                 return Err(
                     Problem::new(self.span(), "comparisons cannot be chained").help("join them with `and`")
