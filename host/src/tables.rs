@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::{panic, thread};
+use std::{mem, panic, thread};
 
-use remold::{LookupTable, TableError, TableLoader};
+use remold::{LookupTable, TableError, TableLoader, Transform};
 
 use crate::failure::{Failure, Status};
 use crate::input::{self, Batch, Input, OnError, Position, Reader, Rejection};
@@ -43,7 +43,7 @@ pub fn load(program: &Program, inputs: &[Input], threads: usize) -> Result<Vec<I
     for (table, (input, options)) in tables.iter().zip(&files) {
         let reader = Reader::open(input, options, program.limits.record_bytes)?;
         let loaders = read(table, program, reader, &input.name, threads)?;
-        table.load(loaders).map_err(|error| refusal(&error, &input.name))?;
+        table.load(loaders).map_err(|error| refusal(&error, &input.name, None))?;
     }
     PROGRESS.reset();
     Ok(files.into_iter().map(|(input, _)| input).collect())
@@ -130,8 +130,8 @@ fn read<'a>(
     failure.map_or(loaders, Err)
 }
 
-fn refusal(error: &TableError, place: &str) -> Failure {
-    let message = Message::error(error.to_string()).at(place);
+fn refusal(error: &TableError, place: &str, note: Option<&str>) -> Failure {
+    let message = note.into_iter().fold(Message::error(error.to_string()).at(place), Message::note);
     let (status, help) = match error {
         TableError::Empty => {
             (Status::Record, "`--allow-empty`, or \"allow-empty\" in a pipeline, accepts that")
@@ -150,9 +150,38 @@ fn refusal(error: &TableError, place: &str) -> Failure {
     Failure::new(status, message.help(help))
 }
 
+/// Output that waits until a parent has had each column of a join's key, so that a mistyped key prints nothing.
+pub struct Withheld {
+    transform: Transform,
+    output: Vec<u8>,
+}
+
+impl Withheld {
+    const MOST_BYTES: usize = 16 << 20;
+
+    pub fn new(program: &Program) -> Self {
+        Self { transform: program.transform.clone(), output: Vec::new() }
+    }
+
+    /// Keeps `output`, or else gives what was kept before, which is to be written ahead of it.
+    pub fn release(&mut self, output: &[u8]) -> Result<Option<Vec<u8>>, Failure> {
+        match self.transform.check_join_keys() {
+            Ok(()) => Ok(Some(mem::take(&mut self.output))),
+            Err(error) if self.output.len() + output.len() > Self::MOST_BYTES => {
+                let note = "if only later parents have it, use `-o FILE`, which waits for all of them";
+                Err(refusal(&error, "the parents of the first 16 MiB of a join", Some(note)))
+            }
+            Err(_) => {
+                self.output.extend_from_slice(output);
+                Ok(None)
+            }
+        }
+    }
+}
+
 /// For when every record has been read.
 pub fn conclude(program: &Program) -> Result<(), Failure> {
-    program.transform.check_join_keys().map_err(|error| refusal(&error, "the parents of a join"))?;
+    program.transform.check_join_keys().map_err(|error| refusal(&error, "the parents of a join", None))?;
     for table in program.transform.lookup_tables() {
         if let Some(count @ 1..) = table.unmatched_rows() {
             let (rows, name) = (counted(table.rows().unwrap_or(count), "row"), table.name());

@@ -51,7 +51,20 @@ fn a_key_column_must_exist() {
     join("owners.csv owners.jsonl --on id=ID").exits(2).prints("").says("the columns are `name`, `id`");
     join("owners.jsonl pets.csv --on owner -o out.jsonl").exits(2).says("no key column `owner`");
     assert!(!folder.path("out.jsonl").exists());
+    join("owners.jsonl pets.csv --on owner").exits(2).prints("").says("no key column `owner`");
     join("owners.jsonl pets.csv --on id=owner").exits(0);
+}
+
+#[test]
+fn output_waits_for_a_parent_that_has_the_key() {
+    let join = |count: usize, flags: &str| {
+        let folder = pets().with("in.jsonl", "{}\n".repeat(count) + "{\"id\":8}\n");
+        let join = "join in.jsonl pets.csv --on id=owner --into x --lang jmespath -e pad_left('',`1000000`)";
+        folder.run(&format!("{join} {flags}"), "")
+    };
+    assert!(join(3, "").exits(0).stdout == format!("\"{}\"\n", " ".repeat(1_000_000)).repeat(4));
+    join(20, "").exits(2).prints("").says("no key column `id`").says("`-o FILE`");
+    join(20, "-o out.jsonl").exits(0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! LAT pipelines: topics, a file for each table, and delimited input.
 
-use std::fs;
+use std::io::Write;
+use std::{fs, thread, time};
 
 use serde_json::{Value, json};
 
@@ -88,4 +89,20 @@ fn extract_options_cut_delimited_text() {
     run(json!({"num_header_lines": 3}), "a,b\nkm,kg").gives("");
     run(json!({"headers": [null, "b", null]}), "1,2,3\n").gives("{\"r\":{\"b\":\"2\"}}\n");
     run(json!({"headers": [null]}), "1\n").gives("{\"r\":{}}\n");
+}
+
+#[test]
+fn tables_are_replaced_all_together_or_not_at_all() {
+    let table = json!({"columns": {"n": "n"}});
+    let folder = pipeline(json!({}), json!({"a": table, "b": table, "c": table})).with("a.jsonl", "old");
+    let mut child = folder.command("run a.lat.json --out-dir .").spawn().unwrap();
+    while folder.names().iter().filter(|name| name.starts_with(".remold-")).count() < 3 {
+        assert!(child.try_wait().unwrap().is_none());
+        thread::sleep(time::Duration::from_millis(10));
+    }
+    fs::create_dir(folder.path("c.jsonl")).unwrap();
+    child.stdin.take().unwrap().write_all(b"{\"n\": 1}").unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(2));
+    assert_eq!(folder.names(), ["a.jsonl", "a.lat.json", "c.jsonl"]);
+    assert_eq!(folder.read("a.jsonl"), "old");
 }

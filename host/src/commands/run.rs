@@ -85,13 +85,18 @@ impl Options {
             on_error: self.on_error,
             threads,
         };
-        let ledger = stream::run(job, Ledger::new(output.name.clone(), output, rejects));
+        let mut ledger = Ledger::new(output.name.clone(), output, rejects);
+        ledger.withheld = (!ledger.output.is_draft()).then(|| tables::Withheld::new(&program));
+        let ledger = stream::run(job, ledger);
         PROGRESS.finish_and_clear();
         let ledger = ledger?;
         if !ledger.is_cut_short {
             tables::conclude(&program)?;
         }
-        self.conclude(ledger)
+        let is_input = |output: &PathBuf| {
+            files.iter().filter_map(|file| file.path.as_ref()).any(|input| is_same_file(output, input))
+        };
+        self.conclude(ledger, self.output.as_ref().is_some_and(is_input))
     }
 
     fn open_output(&self, tables: &[Table], inputs: &[Input]) -> Result<(Destination, Encoder), Failure> {
@@ -136,7 +141,7 @@ impl Options {
         Destination::open(Some(path)).map(Some)
     }
 
-    fn conclude(&self, ledger: Ledger<Destination>) -> Result<(), Failure> {
+    fn conclude(&self, ledger: Ledger<Destination>, replaces_input: bool) -> Result<(), Failure> {
         let Ledger { output, rejects, totals: Totals { accepted, rejected, defused }, .. } = ledger;
         if defused > 0 {
             let cells = counted(defused, "cell");
@@ -159,7 +164,7 @@ impl Options {
         };
         let Some(mut message) = message else {
             // The rejects go first: once the output has replaced its input, they are the only copy.
-            return rejects.map_or(Ok(()), Destination::commit).and_then(|()| output.commit());
+            return Destination::commit_all(rejects.into_iter().chain([output]), replaces_input);
         };
         if output.is_draft() {
             message = message.note(format!("{} was not written", output.name));

@@ -7,6 +7,7 @@
 
 mod batch;
 mod csv;
+mod decode;
 mod jsonc;
 mod open;
 mod options;

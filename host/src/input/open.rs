@@ -5,10 +5,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 
+use super::decode::Decoded;
 use super::{Format, Position};
 use crate::failure::Failure;
 use crate::report::PROGRESS;
@@ -68,12 +68,8 @@ impl Input {
     }
 }
 
-/// UTF-8 passes through untouched, so that a byte that is not valid in it is reported and not replaced.
 pub(super) fn decode(bytes: impl Read + Send + 'static, encoding: Option<&'static Encoding>) -> Text {
-    let encoding = encoding.filter(|encoding| *encoding != UTF_8);
-    let mut builder = DecodeReaderBytesBuilder::new();
-    builder.encoding(encoding).utf8_passthru(encoding.is_none()).bom_override(true).strip_bom(true);
-    Box::new(builder.build(bytes))
+    Box::new(Decoded::new(bytes, encoding))
 }
 
 /// The whole of a small file, such as a spec, which may have `limit` bytes.
@@ -90,7 +86,7 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
         let line = Position::after(&error.as_bytes()[..error.utf8_error().valid_up_to()], b'\n').line();
         io::Error::new(
             io::ErrorKind::InvalidData,
-            format!("line {line} is not valid UTF-8; save the file as UTF-8"),
+            format!("line {line} is not valid UTF-8, or UTF-16 with a mark; save the file as UTF-8"),
         )
     })
 }

@@ -51,7 +51,7 @@ impl Flaw {
     }
 
     pub(super) fn not_utf8(offset: usize) -> Self {
-        Self::new("the text is not valid UTF-8")
+        Self::new("the text is not valid UTF-8, or not valid in the encoding given for it")
             .help("name its encoding, as in `--encoding windows-1252`")
             .at(offset)
     }

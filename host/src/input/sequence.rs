@@ -182,6 +182,9 @@ fn describe(text: &[u8], value: Range<usize>, error: SyntaxError) -> Flaw {
         (_, [b'`', b'`', b'`', ..]) => malformed("a Markdown code fence").help("remove that line"),
         (_, [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..]) => malformed("JSON has no NaN or Infinity"),
         (SyntaxErrorKind::Incomplete, _) => malformed("the record ends before its value does"),
+        _ if offset == 0 && rest.first().is_some_and(u8::is_ascii_alphabetic) => {
+            malformed(&error.message).help("for delimited text, use `--from csv`")
+        }
         _ => malformed(&error.message),
     }
 }

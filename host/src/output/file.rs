@@ -3,13 +3,13 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, Once};
 
 use remold::Table;
 use tempfile::TempPath;
 
 use super::Format;
 use super::packed::Packed;
+use super::replace::{Replacement, beside, remove_on_interrupt, replace_all};
 use super::tables::Folder;
 use crate::failure::Failure;
 
@@ -63,13 +63,26 @@ impl Destination {
     }
 
     pub fn commit(self) -> Result<(), Failure> {
+        Self::commit_all([self], false)
+    }
+
+    /// Replaces all of their files, in order, or none. `is_only_copy` waits until the new ones are on the disk.
+    pub fn commit_all(all: impl IntoIterator<Item = Self>, is_only_copy: bool) -> Result<(), Failure> {
+        let mut replacements = Vec::new();
+        all.into_iter().try_for_each(|destination| destination.finish(is_only_copy, &mut replacements))?;
+        replace_all(replacements)
+    }
+
+    fn finish(self, syncs: bool, replacements: &mut Vec<Replacement>) -> Result<(), Failure> {
         match self.kind {
             Kind::Stdout | Kind::Stream(_) => Ok(()),
-            Kind::Replacement { file, draft, target } => file
-                .finish()
-                .and_then(|()| Ok(draft.persist(target)?))
-                .map_err(|error| Failure::unwritable(self.name, &error)),
-            Kind::Tables(folder) => folder.commit(),
+            Kind::Replacement { file, draft, target } => {
+                let finished = file.finish().and_then(|file| if syncs { file.sync_all() } else { Ok(()) });
+                finished.map_err(|error| Failure::unwritable(&self.name, &error))?;
+                replacements.push(Replacement { name: self.name, draft, target });
+                Ok(())
+            }
+            Kind::Tables(folder) => folder.into_files().try_for_each(|file| file.finish(syncs, replacements)),
         }
     }
 
@@ -113,11 +126,7 @@ impl Kind {
         {
             return Ok(Self::Stream(file));
         }
-        let folder = target.parent().unwrap_or(&target);
-        let draft = tempfile::Builder::new()
-            .prefix(".remold-")
-            .make_in(folder, |path| create(path, metadata.as_ref()))?;
-        let (file, draft) = draft.into_parts();
+        let (file, draft) = beside(&target, |path| create(path, metadata.as_ref()))?.into_parts();
         remove_on_interrupt(&draft);
         Ok(Self::Replacement { file: Packed::new(file, path)?, draft, target })
     }
@@ -166,22 +175,6 @@ fn is_descriptor(path: &Path) -> bool {
 pub fn is_same_file(first: &Path, second: &Path) -> bool {
     let is_replaceable = |path: &Path| !is_descriptor(path) && (path.is_file() || !path.exists());
     matches!((follow_links(first), follow_links(second)), (Ok(first), Ok(second)) if first == second && is_replaceable(&first))
-}
-
-fn remove_on_interrupt(draft: &Path) {
-    const INTERRUPTED: i32 = 130;
-    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    static HANDLER: Once = Once::new();
-    DRAFTS.lock().expect("nothing panics under this lock").push(draft.into());
-    HANDLER.call_once(|| {
-        // This declines if a signal is being ignored, as under `nohup`.
-        let _ = ctrlc::try_set_handler(|| {
-            for draft in DRAFTS.lock().iter().flat_map(|drafts| drafts.iter()) {
-                let _ = fs::remove_file(draft);
-            }
-            std::process::exit(INTERRUPTED);
-        });
-    });
 }
 
 /// Writes to standard output. A reader that has seen enough is no failure.

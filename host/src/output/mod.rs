@@ -3,6 +3,7 @@
 mod csv;
 mod file;
 mod packed;
+mod replace;
 mod styled;
 mod tables;
 

@@ -112,8 +112,8 @@ impl Folder {
         Ok(Self { files: paths.iter().map(open).collect::<Result<_, Failure>>()? })
     }
 
-    pub fn commit(self) -> Result<(), Failure> {
-        self.files.into_iter().try_for_each(|(file, _)| file.commit())
+    pub fn into_files(self) -> impl Iterator<Item = Destination> {
+        self.files.into_iter().map(|(file, _)| file)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::failure::Failure;
 use crate::input::{OnError, Position, Rejection};
 use crate::json;
 use crate::output::Destination;
+use crate::tables::Withheld;
 
 /// How many skipped records are reported one by one.
 const SHOWN_REJECTIONS: u64 = 10;
@@ -29,6 +30,8 @@ pub struct Ledger<W> {
     pub output: W,
     output_name: String,
     pub rejects: Option<Destination>,
+    /// For an output that cannot be taken back.
+    pub withheld: Option<Withheld>,
     pub totals: Totals,
     /// The reader of the output closed its pipe, so not every record ran.
     pub is_cut_short: bool,
@@ -42,6 +45,7 @@ impl<W: Write> Ledger<W> {
             output,
             output_name,
             rejects,
+            withheld: None,
             totals: Totals::default(),
             is_cut_short: false,
             position: Position::default(),
@@ -49,7 +53,13 @@ impl<W: Write> Ledger<W> {
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) -> Flow {
-        match self.output.write_all(bytes).and_then(|()| self.output.flush()) {
+        let earlier = match self.withheld.as_mut().map_or(Ok(Some(Vec::new())), |held| held.release(bytes)) {
+            Ok(Some(earlier)) => earlier,
+            Ok(None) => return ControlFlow::Continue(()),
+            Err(failure) => return ControlFlow::Break(Err(failure)),
+        };
+        let written = [&earlier, bytes].into_iter().try_for_each(|bytes| self.output.write_all(bytes));
+        match written.and_then(|()| self.output.flush()) {
             Ok(()) => ControlFlow::Continue(()),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 self.is_cut_short = true;

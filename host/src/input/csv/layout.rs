@@ -53,8 +53,10 @@ pub(super) fn find(
     }
 
     let Some(first) = next_filled_row(&mut cells, text, top) else { return Ok(None) };
-    let start =
-        if options.skip_lines.is_some() { first } else { skip_title(&mut cells, text, first, width)? };
+    let start = match options.skip_lines {
+        Some(_) => first,
+        None => find_header(&mut cells, text, first, width)?,
+    };
     if start > first {
         let title = counted(Position::after(&text[..start], line_end).line() - 1, "line");
         let warning = Message::warning(format!("passed over {title} above the header of {name}"));
@@ -154,32 +156,71 @@ fn next_filled_row(cells: &mut Cells, text: &[u8], mut start: usize) -> Option<u
     None
 }
 
-/// Where the header begins. Above it may stand comments, and lines whose only text is in their first cell.
+/// Where the header begins, if nothing else could be it. A wrong guess would lose a row and misname the columns.
+fn find_header(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> Result<usize, Flaw> {
+    let start = if width == 1 { first } else { skip_title(cells, text, first, width)? };
+    if width == 1 && could_head_a_title(cells, text, first) {
+        return Err(title_or_header(first));
+    }
+    let is_figure = |cell: &[u8]| {
+        cell.iter().any(u8::is_ascii_digit) && cell.iter().all(|byte| b"0123456789 .,:/+-".contains(byte))
+    };
+    if cells.read(text, start).cells().next().is_some_and(is_figure) {
+        let help = "name the columns with `--header A,B`; if it is the header, say where it is with `--skip-lines N`";
+        return Err(Flaw::new("this line starts with a number, so it could be a row and no header")
+            .help(help)
+            .at(start));
+    }
+    Ok(start)
+}
+
+fn title_or_header(start: usize) -> Flaw {
+    let help =
+        "`--skip-lines N` passes over a title; for a header, use `--skip-lines 0`, and check `--delimiter`";
+    Flaw::new("this line could be a title, or a header with one name").help(help).at(start)
+}
+
+/// The next row that has text, and whether an empty one comes before it.
+fn row_below(cells: &mut Cells, text: &[u8], start: usize) -> Option<(usize, bool)> {
+    let end = cells.read(text, start).end;
+    let next_line = end + usize::from(text[end - 1..].starts_with(b"\r\n"));
+    next_filled_row(cells, text, next_line).map(|next| (next, next > next_line))
+}
+
+/// Whether an empty line sets this row off from the rest. In a double-spaced file it sets off nothing.
+fn is_set_off(cells: &mut Cells, text: &[u8], start: usize) -> bool {
+    matches!(row_below(cells, text, start), Some((next, true)) if !matches!(row_below(cells, text, next), Some((_, true))))
+}
+
+/// For a file of one column, where a title has the shape of any other row.
+fn could_head_a_title(cells: &mut Cells, text: &[u8], first: usize) -> bool {
+    let is_alone = cells.read(text, first).cells().skip(1).all(is_blank);
+    is_alone && (text[first] == b'#' || is_set_off(cells, text, first))
+}
+
+/// Passes over comments, and lines whose only text is in their first cell.
 fn skip_title(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> Result<usize, Flaw> {
     let mut start = first;
     loop {
         let row = cells.read(text, start);
         let is_comment = text[start] == b'#' && row.ranges.len() != width;
-        if width == 1 || row.misquoted.is_some() || !(is_comment || row.cells().skip(1).all(is_blank)) {
+        if row.misquoted.is_some() || !(is_comment || row.cells().skip(1).all(is_blank)) {
             return Ok(start);
         }
         let is_one_word = row.cells().all(|cell| !cell.trim_ascii().contains(&b' '));
-        let (is_top, is_name) = (start == first && !is_comment, is_one_word || row.ranges.len() == 2);
-        let next_line = row.end + usize::from(text[row.end - 1..].starts_with(b"\r\n"));
-        let is_wide = |cells: &mut Cells, start| !cells.read(text, start).cells().skip(1).all(is_blank);
-        // Below `Full name`, a line such as `Lee, Ann` is as likely a value as a header.
-        let could_be_header =
-            is_top && (is_name || (next_line < text.len() && is_spaced(&cells.read(text, next_line))));
-        start = match next_filled_row(cells, text, next_line) {
-            None => return Ok(first),
-            Some(next) if could_be_header && next == next_line && is_wide(cells, next) => {
-                let help = "use `--skip-lines 1` for a title; for a header, `--skip-lines 0`, and check `--delimiter`";
-                return Err(Flaw::new("this line could be a title, or a header with one name")
-                    .help(help)
-                    .at(start));
-            }
-            Some(next) => next,
+        // Below `Full name`, a line such as `Lee,Ann` is as likely a value as a header. A spreadsheet pads its titles
+        // with delimiters, but so does a header whose last columns have no names.
+        let could_be_header = match row.ranges.len() {
+            _ if is_comment => false,
+            1 => true,
+            count => start == first && (is_one_word || count == 2),
         };
+        let Some((next, _)) = row_below(cells, text, start) else { return Ok(first) };
+        let is_wide = !cells.read(text, next).cells().skip(1).all(is_blank);
+        if could_be_header && is_wide && !is_set_off(cells, text, start) {
+            return Err(title_or_header(first));
+        }
+        start = next;
     }
 }
 
