@@ -10,6 +10,8 @@ mod formats;
 mod joins;
 mod lat;
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod serve;
 mod streaming;
 
