@@ -31,7 +31,7 @@ pub(super) type LocaleTag<'a> = Option<PatternRef<'a, TaggedLocale>>;
 
 #[inline]
 pub(super) fn locale_of(tag: LocaleTag<'_>) -> Locale {
-    tag.map_or_else(Locale::default, |tagged| (*tagged).0)
+    tag.map_or_else(Locale::default, |tagged| tagged.0)
 }
 
 builtins! {
