@@ -12,6 +12,7 @@ fn every_way_of_saving_gives_the_same_rows() {
         format!("\u{FEFF}{}", clean.replace('\n', "\r\n")),
         clean.replace('\n', "\r"),
         clean.trim_end().into(),
+        format!("Staff list\n{clean}"),
         format!("Staff list\nas of today\n\n{clean}"),
         format!("Staff,\n,\n{clean},\n  \n\n"),
         format!("# exported today, at noon, by us\n{clean}"),
@@ -32,7 +33,7 @@ fn every_way_of_saving_gives_the_same_rows() {
 #[test]
 fn delimiters_inside_cells_do_not_mislead() {
     query("city --from csv", "last, first\tcity\nA, B\tRome\nC, D\tOslo\n").gives("\"Rome\"\n\"Oslo\"\n");
-    query("tags --from csv", "My report\n\nuser id;tags\n1;a,b\n2;c,d\n").gives("\"a,b\"\n\"c,d\"\n");
+    query("tags --from csv", "My report\nuser id;tags\n1;a,b\n2;c,d\n").gives("\"a,b\"\n\"c,d\"\n");
     query("Preis --from csv", "Artikel Nr;Preis\n1;1,5\n;\n3;4,5\nSumme 6,0\n")
         .exits(1)
         .prints("\"1,5\"\n\"4,5\"\n");

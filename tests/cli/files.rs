@@ -25,6 +25,14 @@ fn archives_are_unpacked_to_their_last_member() {
 }
 
 #[test]
+fn an_output_named_csv_is_csv_unless_a_flag_says_otherwise() {
+    let folder = Folder::new();
+    folder.query("@ -o a.CSV", r#"{"n":1}"#).gives("");
+    folder.query("@ -o b.csv --to json", r#"{"n":1}"#).gives("");
+    assert_eq!([folder.read("a.CSV"), folder.read("b.csv")], ["n\n1\n", "{\"n\":1}\n"]);
+}
+
+#[test]
 fn an_archive_that_is_replaced_stays_an_archive() {
     for (name, archive) in [("a.gz", gzip("-1\n")), ("a.zst", zstandard("-1\n"))] {
         let folder = Folder::new().with(name, archive);

@@ -103,7 +103,7 @@ impl Options {
         match (&self.out_dir, tables.len()) {
             (None, 0 | 1) => {
                 let output = Destination::open(self.output.as_deref())?;
-                let encoder = self.format.encoder(output.is_stdout());
+                let encoder = self.format.encoder(self.output.as_deref(), output.is_stdout());
                 Ok((output, encoder))
             }
             (None, count) => Err(Failure::usage(
@@ -120,7 +120,7 @@ impl Options {
                     .chain(self.rejects.as_deref())
                     .collect();
                 Ok((
-                    Destination::open_tables(folder, tables, self.format.to, &in_use)?,
+                    Destination::open_tables(folder, tables, self.format.format(None), &in_use)?,
                     self.format.table_encoder(tables),
                 ))
             }

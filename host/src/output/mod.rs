@@ -10,6 +10,7 @@ mod tables;
 use std::fmt::Display;
 use std::io::IsTerminal;
 use std::ops::Range;
+use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum};
@@ -28,10 +29,9 @@ pub fn print_colored(text: impl Display) -> Result<(), Failure> {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     /// One document a line
-    #[default]
     Json,
     /// For spreadsheets: text that would run as a formula gets a leading '
     Csv,
@@ -43,9 +43,9 @@ pub enum Format {
 #[group(id = "output-options")]
 #[command(next_help_heading = "Output")]
 pub struct Options {
-    /// The output's format
-    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
-    pub to: Format,
+    /// The output's format [default: csv for an output named *.csv, else json]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    to: Option<Format>,
     /// Indent JSON [default on a terminal]
     #[arg(long, overrides_with = "compact")]
     pretty: bool,
@@ -58,24 +58,31 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn encoder(&self, is_stdout: bool) -> Encoder {
-        let stdout = std::io::stdout();
+    /// For the output with this name, if it has one.
+    pub fn format(&self, path: Option<&Path>) -> Format {
+        let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_csv = [".csv", ".csv.gz", ".csv.zst"].iter().any(|end| name.ends_with(end));
+        self.to.unwrap_or(if is_csv { Format::Csv } else { Format::Json })
+    }
+
+    pub fn encoder(&self, path: Option<&Path>, is_stdout: bool) -> Encoder {
+        let (stdout, format) = (std::io::stdout(), self.format(path));
         let style = Style {
             indents: self.pretty || (is_stdout && stdout.is_terminal() && !self.compact),
             colors: is_stdout && AutoStream::choice(&stdout) != ColorChoice::Never,
             unquotes: self.raw,
         };
-        let kind = match self.to {
+        let kind = match format {
             Format::Json if style == Style::default() => Kind::Compact,
             Format::Json => Kind::Styled(style),
-            Format::Csv | Format::CsvExact => Kind::Csv(csv::Writer::new(self.to == Format::Csv)),
+            Format::Csv | Format::CsvExact => Kind::Csv(csv::Writer::new(format == Format::Csv)),
         };
         Encoder { kind, documents: Vec::new() }
     }
 
     /// For a destination with a file for each table.
     pub fn table_encoder(&self, tables: &[Table]) -> Encoder {
-        Encoder { kind: Kind::Tables(tables::Framer::new(tables, self.to)), documents: Vec::new() }
+        Encoder { kind: Kind::Tables(tables::Framer::new(tables, self.format(None))), documents: Vec::new() }
     }
 }
 

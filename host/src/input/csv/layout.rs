@@ -162,9 +162,6 @@ fn find_header(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> Re
     if width == 1 && could_head_a_title(cells, text, first) {
         return Err(title_or_header(first));
     }
-    let is_figure = |cell: &[u8]| {
-        cell.iter().any(u8::is_ascii_digit) && cell.iter().all(|byte| b"0123456789 .,:/+-".contains(byte))
-    };
     if cells.read(text, start).cells().next().is_some_and(is_figure) {
         let help = "name the columns with `--header A,B`; if it is the header, say where it is with `--skip-lines N`";
         return Err(Flaw::new("this line starts with a number, so it could be a row and no header")
@@ -172,6 +169,19 @@ fn find_header(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> Re
             .at(start));
     }
     Ok(start)
+}
+
+fn is_figure(cell: &[u8]) -> bool {
+    cell.iter().any(u8::is_ascii_digit) && cell.iter().all(|byte| b"0123456789 .,:/+-".contains(byte))
+}
+
+/// Whether this row is more than text with a comma in it, such as `Lee, Ann`: it has no figure, and the table has
+/// many columns, or a figure in its next row.
+fn looks_like_header(cells: &mut Cells, text: &[u8], start: usize) -> bool {
+    let row = cells.read(text, start);
+    let (is_wide, has_figure) = (row.ranges.len() > 2 && !is_spaced(&row), row.cells().any(is_figure));
+    let below = row_below(cells, text, start);
+    !has_figure && (is_wide || below.is_some_and(|(next, _)| cells.read(text, next).cells().any(is_figure)))
 }
 
 fn title_or_header(start: usize) -> Flaw {
@@ -208,14 +218,14 @@ fn skip_title(cells: &mut Cells, text: &[u8], first: usize, width: usize) -> Res
             return Ok(start);
         }
         let is_one_word = row.cells().all(|cell| !cell.trim_ascii().contains(&b' '));
-        // Below `Full name`, a line such as `Lee,Ann` is as likely a value as a header. A spreadsheet pads its titles
-        // with delimiters, but so does a header whose last columns have no names.
-        let could_be_header = match row.ranges.len() {
-            _ if is_comment => false,
-            1 => true,
-            count => start == first && (is_one_word || count == 2),
-        };
+        let count = row.ranges.len();
         let Some((next, _)) = row_below(cells, text, start) else { return Ok(first) };
+        // A spreadsheet pads its titles with delimiters, but so does a header whose last columns have no names.
+        let could_be_header = match count {
+            _ if is_comment => false,
+            1 => is_one_word || !looks_like_header(cells, text, next),
+            _ => start == first && (is_one_word || count == 2),
+        };
         let is_wide = !cells.read(text, next).cells().skip(1).all(is_blank);
         if could_be_header && is_wide && !is_set_off(cells, text, start) {
             return Err(title_or_header(first));
