@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use super::problem::Problem;
 use crate::input::{Batch, Cause, Input, OnError, Options, Position, Reader};
 
-const REQUEST_BYTES: usize = 1 << 20;
 const SPEC_BYTES: usize = 32 << 10;
 const INPUT_BYTES: usize = 256 << 10;
 const CONTEXT_BYTES: usize = 32 << 10;
@@ -26,7 +25,6 @@ const STAGE_TIME: Duration = Duration::from_secs(1);
 const MEASURING_TIME: Duration = Duration::from_millis(30);
 
 pub fn answer(request: &[u8]) -> Result<Value, Problem> {
-    within("request", request, REQUEST_BYTES)?;
     let request: Value = serde_json::from_slice(request)
         .map_err(|error| Problem::general(format!("the request is not JSON: {error}")))?;
     let specs = [read_spec(&request)?];
@@ -65,18 +63,17 @@ pub fn answer(request: &[u8]) -> Result<Value, Problem> {
     }))
 }
 
-fn within(name: &str, bytes: &[u8], limit: usize) -> Result<(), Problem> {
-    if bytes.len() <= limit {
-        return Ok(());
-    }
-    Err(Problem::general(format!("the {name} is larger than the playground's limit of {} KiB", limit >> 10)))
-}
-
 /// A member that is left out is empty.
 fn text<'a>(request: &'a Value, name: &str, limit: usize) -> Result<&'a str, Problem> {
     let text = request.get(name).map_or(Some(""), Value::as_str);
     let text = text.ok_or_else(|| Problem::general(format!("the request's \"{name}\" must be a string")))?;
-    within(name, text.as_bytes(), limit).map(|()| text)
+    if text.len() > limit {
+        let limit = limit >> 10;
+        return Err(Problem::general(format!(
+            "the {name} is larger than the playground's limit of {limit} KiB"
+        )));
+    }
+    Ok(text)
 }
 
 fn read_spec(request: &Value) -> Result<Spec, Problem> {

@@ -8,11 +8,7 @@ mod problem;
 #[cfg(test)]
 mod tests;
 
-use std::thread;
-
 use serde_json::json;
-
-use self::problem::Problem;
 
 /// The content type and bytes of one of the page's files.
 pub fn asset(path: &str) -> Option<(&'static str, &'static [u8])> {
@@ -32,11 +28,6 @@ pub fn asset(path: &str) -> Option<(&'static str, &'static [u8])> {
 
 /// Compiles, runs, traces and times what the page sent. It blocks, and answers any request with JSON.
 pub fn evaluate(request: &[u8]) -> Vec<u8> {
-    let answer = thread::scope(|scope| {
-        let worker = thread::Builder::new()
-            .spawn_scoped(scope, || evaluation::answer(request))
-            .map_err(|error| Problem::general(format!("cannot start a thread: {error}")))?;
-        worker.join().map_err(|_| Problem::general("remold failed, which is a bug"))?
-    });
+    let answer = evaluation::answer(request);
     answer.unwrap_or_else(|problem| json!({"problems": [problem.into_json()]})).to_string().into_bytes()
 }

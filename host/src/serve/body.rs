@@ -1,12 +1,15 @@
 //! Reads request bodies, within limits of size and time.
 
+use std::cell::LazyCell;
 use std::io::{self, Read};
+use std::pin::pin;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, StatusCode, header};
 use flate2::read::MultiGzDecoder;
+use futures_util::FutureExt;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use tokio::runtime::Handle;
 use tokio::sync::OwnedSemaphorePermit;
@@ -32,11 +35,16 @@ pub fn is_gzip(headers: &HeaderMap) -> Result<bool, Problem> {
 
 /// For a body so small that every connection may hold one.
 pub async fn collect(body: Body, limit: usize, patience: Duration) -> Result<Bytes, Problem> {
-    match timeout(patience, Limited::new(body, limit).collect()).await {
-        Ok(Ok(collected)) => Ok(collected.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Problem::too_large(limit)),
-        Ok(Err(error)) => Err(Problem::unreadable(error)),
-        Err(_) => Err(Problem::timed_out()),
+    let mut whole = pin!(Limited::new(body, limit).collect());
+    // Most came with their head, and need no timer.
+    let collected = match whole.as_mut().now_or_never() {
+        Some(collected) => collected,
+        None => timeout(patience, whole).await.map_err(|_| Problem::timed_out())?,
+    };
+    match collected {
+        Ok(collected) => Ok(collected.to_bytes()),
+        Err(error) if error.is::<LengthLimitError>() => Err(Problem::too_large(limit)),
+        Err(error) => Err(Problem::unreadable(error)),
     }
 }
 
@@ -85,9 +93,12 @@ impl Read for Arriving {
     }
 }
 
+type Source = Box<dyn Read + Send>;
+
 /// A job's body, unpacked. It fails past the limit.
 pub struct Unpacked {
-    bytes: Box<dyn Read + Send>,
+    /// Made on first use, since a decoder reads as it is made, and only a job may block.
+    bytes: LazyCell<Source, Box<dyn FnOnce() -> Source + Send>>,
     limit: usize,
     count: usize,
     /// Why reading failed, for an owner who has handed this reader on.
@@ -97,9 +108,10 @@ pub struct Unpacked {
 impl Unpacked {
     pub fn new(body: Body, is_gzip: bool, limit: usize, patience: Patience) -> Self {
         let arriving = Arriving { body, piece: Bytes::new(), patience };
-        let bytes: Box<dyn Read + Send> =
-            if is_gzip { Box::new(MultiGzDecoder::new(arriving)) } else { Box::new(arriving) };
-        Self { bytes, limit, count: 0, problem: Arc::default() }
+        let open = move || -> Source {
+            if is_gzip { Box::new(MultiGzDecoder::new(arriving)) } else { Box::new(arriving) }
+        };
+        Self { bytes: LazyCell::new(Box::new(open)), limit, count: 0, problem: Arc::default() }
     }
 
     pub fn read_whole(mut self) -> Result<Vec<u8>, Problem> {

@@ -12,7 +12,8 @@ use std::{fs, io, mem, thread};
 use remold::Language;
 use serde_json::{Value, json};
 
-use super::version::{Recorder, Stamps, Version, stamp};
+use super::recorder::{Recorder, Stamps, stamp};
+use super::version::Version;
 use super::{Server, log};
 use crate::failure::{Failure, Status};
 use crate::report::Message;

@@ -17,9 +17,9 @@ use serde_json::json;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
-use tokio_io_timeout::TimeoutWriter;
 
 use super::log;
+use super::wire::Wire;
 use crate::failure::Failure;
 use crate::report::Message;
 
@@ -27,8 +27,9 @@ use crate::report::Message;
 const SURPLUS: u32 = 64;
 /// For a surplus connection's request, and for a client to notice a close.
 const MOMENT: Duration = Duration::from_secs(1);
-/// Bounds a request's head, and each read.
-const BUFFER_BYTES: usize = 256 << 10;
+const HEAD_BYTES: usize = 64 << 10;
+/// Bounds each read and each write. Reads grow to it only while they are filled, and each costs a stream a wake-up.
+const BUFFER_BYTES: usize = 1 << 20;
 
 /// What answers the requests.
 pub trait Site: Send + Sync + 'static {
@@ -109,8 +110,7 @@ async fn converse(
     // An error here or below is this client's alone, and there is no way left to tell it.
     let _ = socket.set_nodelay(true);
     {
-        let mut writer = TimeoutWriter::new(&mut socket);
-        writer.set_timeout(Some(patience));
+        let wire = Wire::new(&mut socket, patience);
         let service =
             service_fn(|request| async move { Ok::<_, Infallible>(site.answer(request, is_surplus).await) });
         let mut connection = pin!(
@@ -119,18 +119,21 @@ async fn converse(
                 .header_read_timeout(if is_surplus { MOMENT } else { patience })
                 .keep_alive(!is_surplus)
                 .half_close(true)
+                .max_header_size(HEAD_BYTES)
                 .max_buf_size(BUFFER_BYTES)
-                .serve_connection(TokioIo::new(Box::pin(writer)), service)
+                .serve_connection(TokioIo::new(&wire), service)
         );
         let ended = tokio::select! {
             biased;
-            ended = connection.as_mut() => ended,
+            ended = wire.drive(connection.as_mut()) => ended,
             _ = stopping.changed() => {
                 connection.as_mut().graceful_shutdown();
-                connection.await
+                wire.drive(connection).await
             }
         };
-        if ended.is_err() {
+        // Requests before a faulty one are still owed their answers.
+        let Ok(ended) = ended else { return };
+        if wire.flush().await.is_err() || ended.is_err() {
             return;
         }
     }

@@ -11,10 +11,7 @@ use tokio::time::Instant;
 
 use super::body::{self, Patience, Unpacked};
 use super::version::Version;
-use super::{Problem, Server};
-
-/// A body up to this size is first tried on the thread that read it: a change of threads costs more than most records.
-pub const QUICK_BYTES: usize = 64 << 10;
+use super::{Problem, Server, quick};
 
 pub async fn transform(
     server: &Server,
@@ -26,8 +23,8 @@ pub async fn transform(
     let (limit, patience) = (server.options.max_body_size, server.options.idle_timeout);
     match body.size_hint().exact().filter(|_| !is_gzip) {
         Some(size) if size > limit as u64 => return Err(Problem::too_large(limit)),
-        Some(size) if size <= QUICK_BYTES as u64 => {
-            let record = body::collect(body, QUICK_BYTES, patience).await?;
+        Some(size) if size <= quick::RECORD_BYTES as u64 => {
+            let record = body::collect(body, quick::RECORD_BYTES, patience).await?;
             if let Some(output) = version.run_quickly(&record, context.as_ref()) {
                 return Ok(respond(output?.into()));
             }

@@ -8,18 +8,24 @@ mod body;
 mod catalog;
 pub mod connections;
 mod document;
+mod lines;
 pub mod log;
 pub mod metrics;
 pub mod options;
 mod playground;
 mod problem;
+mod quick;
+mod recorder;
 mod routes;
 mod scopes;
 mod stream;
 mod version;
+mod wire;
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
+use std::thread;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -36,6 +42,8 @@ struct Server {
     scopes: scopes::Scopes,
     metrics: metrics::Metrics,
     slots: Arc<Semaphore>,
+    /// Further threads that streams may borrow.
+    helpers: Arc<Semaphore>,
 }
 
 impl Server {
@@ -46,12 +54,14 @@ impl Server {
 
 /// Serves until a signal has come and the requests under way have ended.
 pub fn run(folder: Option<&Path>, options: Options) -> Result<(), Failure> {
+    let helpers = thread::available_parallelism().map_or(1, NonZeroUsize::get) - 1;
     let server = Arc::new(Server {
         access: access::Access::new(&options.access, options.listen)?,
         catalog: catalog::Catalog::default(),
         scopes: scopes::Scopes::new(&options)?,
         metrics: metrics::Metrics::new(),
         slots: Arc::new(Semaphore::new(options.max_jobs.into())),
+        helpers: Arc::new(Semaphore::new(helpers)),
         options,
     });
     if let Some(folder) = folder {
@@ -59,7 +69,7 @@ pub fn run(folder: Option<&Path>, options: Options) -> Result<(), Failure> {
     }
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
-        .max_blocking_threads(server.options.max_jobs.into())
+        .max_blocking_threads(usize::from(server.options.max_jobs) + helpers)
         .build()
         .map_err(|error| Failure::usage(Message::error(format!("cannot start the server: {error}"))))?;
     let served = runtime.block_on(serve(&server));

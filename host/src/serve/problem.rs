@@ -8,6 +8,7 @@ use remold::{Diagnostic, Error, SyntaxErrorKind};
 use serde_json::{Value, json};
 use tokio::task::JoinError;
 
+use crate::failure::Failure;
 use crate::input::{Cause, Rejection};
 
 #[derive(Clone, Debug)]
@@ -48,6 +49,19 @@ impl Problem {
         Self::new(StatusCode::BAD_REQUEST, format!("cannot read the body: {cause}"))
     }
 
+    /// For a failure to read that is the server's own, such as a lack of memory.
+    pub fn of_failure(failure: &Failure) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, failure.plain_text().trim())
+    }
+
+    pub fn bug() -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "remold failed, which is a bug")
+    }
+
+    pub fn wrong_method() -> Self {
+        Self::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take this method")
+    }
+
     /// Names the place in the spec, but does not quote the spec.
     fn in_spec(diagnostic: &Diagnostic) -> Self {
         let place = diagnostic.location();
@@ -61,8 +75,8 @@ impl Problem {
         self
     }
 
-    pub fn write_line(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(format!("{{\"$error\":{}}}\n", self.members).as_bytes());
+    pub fn into_line(self) -> Vec<u8> {
+        format!("{{\"$error\":{}}}\n", self.members).into()
     }
 }
 
@@ -99,7 +113,7 @@ impl From<&io::Error> for Problem {
 
 impl From<JoinError> for Problem {
     fn from(_: JoinError) -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "remold failed, which is a bug")
+        Self::bug()
     }
 }
 

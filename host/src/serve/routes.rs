@@ -1,23 +1,25 @@
 //! The paths, and what every request goes through.
+//!
+//! Transforms are reached without the router, whose boxes and maps cost as much as transforming a record.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
 use axum::body::Body;
-use axum::extract::rejection::PathRejection;
-use axum::extract::{Path, Request, State};
-use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::get;
 use hyper::body::Incoming;
 use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
+use percent_encoding::percent_decode_str;
 use serde_json::json;
 
 use super::connections::Site;
 use super::version::Version;
-use super::{Problem, Server, body, document, log, playground, stream};
+use super::{Problem, Server, body, document, log, playground, quick, stream};
 use crate::input::{self, Format};
 
 type Shared = State<Arc<Server>>;
@@ -32,7 +34,6 @@ pub struct Routes {
 impl Routes {
     pub fn new(server: &Arc<Server>) -> Self {
         let mut router = Router::new()
-            .route("/v1/transforms/{name}", post(transform))
             .route("/v1/transforms", get(async |server: Shared| (JSON, server.catalog.listing().to_string())))
             .route("/healthz", get(async || "ok\n"))
             .route("/metrics", get(async |server: Shared| server.metrics.page()))
@@ -41,16 +42,31 @@ impl Routes {
         if server.options.has_playground() {
             router = router.merge(playground::routes());
         }
-        if server.options.echo {
-            router = router.route("/v1/echo", post(echo));
-        }
-        let router = router.method_not_allowed_fallback(async || {
-            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take this method")
-        });
+        let router = router.method_not_allowed_fallback(async || Problem::wrong_method());
         Self {
             server: Arc::clone(server),
             router: TowerToHyperService::new(router.with_state(Arc::clone(server))),
         }
+    }
+
+    async fn route(&self, request: Request<Incoming>, began: Instant) -> Response {
+        let (server, path) = (&*self.server, request.uri().path());
+        let Some(name) = path.strip_prefix("/v1/transforms/") else {
+            if server.options.echo && path == "/v1/echo" {
+                return echo(server, Body::new(request.into_body())).await.into_response();
+            }
+            return self.router.call(request).await.into_response();
+        };
+        if request.method() != Method::POST {
+            return ([(header::ALLOW, "POST")], Problem::wrong_method()).into_response();
+        }
+        let name = percent_decode_str(name).decode_utf8();
+        let Some(version) = name.ok().and_then(|name| server.catalog.get(&name)) else {
+            let detail = "no transform of this name is loaded; /v1/transforms lists them";
+            return Problem::new(StatusCode::NOT_FOUND, detail).into_response();
+        };
+        let (head, body) = request.into_parts();
+        transform(server, &version, &head.headers, Body::new(body), began).await
     }
 }
 
@@ -61,7 +77,7 @@ impl Site for Routes {
         let response = match server.access.check(&request) {
             Err(problem) => problem.into_response(),
             Ok(()) if is_surplus => Problem::overloaded().into_response(),
-            Ok(()) => self.router.call(request).await.into_response(),
+            Ok(()) => self.route(request, began).await,
         };
         let status = response.status().as_u16();
         if status >= 400 {
@@ -80,19 +96,22 @@ impl Site for Routes {
     }
 }
 
-async fn echo(server: Shared, body: Body) -> Result<impl IntoResponse, Problem> {
-    Ok((JSON, Body::from(body::collect(body, document::QUICK_BYTES, server.options.idle_timeout).await?)))
+async fn echo(server: &Server, body: Body) -> Result<Response, Problem> {
+    let bytes = body::collect(body, quick::RECORD_BYTES, server.options.idle_timeout).await?;
+    Ok(([(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") })], Body::from(bytes))
+        .into_response())
 }
 
-async fn transform(server: Shared, name: Result<Path<String>, PathRejection>, request: Request) -> Response {
-    let Some(version) = name.ok().and_then(|name| server.catalog.get(&name)) else {
-        let detail = "no transform of this name is loaded; /v1/transforms lists them";
-        return Problem::new(StatusCode::NOT_FOUND, detail).into_response();
-    };
-    let (began, series) = (Instant::now(), &version.series);
-    let input = stream_options(request.headers(), &version.input);
+async fn transform(
+    server: &Server,
+    version: &Arc<Version>,
+    headers: &HeaderMap,
+    body: Body,
+    began: Instant,
+) -> Response {
+    let (series, input) = (&version.series, stream_options(headers, &version.input));
     let is_stream = input.is_some();
-    let result = run(&server, &version, input, request).await;
+    let result = run(server, version, input, headers, body).await;
     // A stream that has begun counts for itself.
     if result.is_err() || !is_stream {
         if result.is_err() { &series.errors } else { &series.records }.inc();
@@ -108,21 +127,21 @@ async fn transform(server: Shared, name: Result<Path<String>, PathRejection>, re
 async fn run(
     server: &Server,
     version: &Arc<Version>,
-    input: Option<input::Options>,
-    request: Request,
+    input: Option<Box<input::Options>>,
+    headers: &HeaderMap,
+    body: Body,
 ) -> Result<Response, Problem> {
-    let context = server.scopes.of_request(request.headers())?;
-    let is_gzip = body::is_gzip(request.headers())?;
-    let body = request.into_body();
+    let context = server.scopes.of_request(headers)?;
+    let is_gzip = body::is_gzip(headers)?;
     match input {
         // Boxed, so that the far commoner document does not carry this future's size.
-        Some(input) => Box::pin(stream::transform(server, version, context, body, is_gzip, input)).await,
+        Some(input) => Box::pin(stream::transform(server, version, context, body, is_gzip, &input)).await,
         None => document::transform(server, version, context, body, is_gzip).await,
     }
 }
 
 /// How to read the body, unless it is one document.
-fn stream_options(headers: &HeaderMap, own: &input::Options) -> Option<input::Options> {
+fn stream_options(headers: &HeaderMap, own: &input::Options) -> Option<Box<input::Options>> {
     let (format, delimiter) = if body::has_type(headers, &["text/csv"]) {
         (Format::Csv, own.delimiter)
     } else if body::has_type(headers, &["text/tab-separated-values"]) {
@@ -133,10 +152,10 @@ fn stream_options(headers: &HeaderMap, own: &input::Options) -> Option<input::Op
         return None;
     };
     // No title is passed over by guesswork, since the client would not see the warning.
-    Some(input::Options {
+    Some(Box::new(input::Options {
         from: Some(format),
         delimiter,
         skip_lines: own.skip_lines.or(Some(0)),
         ..own.clone()
-    })
+    }))
 }

@@ -2,34 +2,58 @@
 //!
 //! The status waits for the first line of output, so a body that is unusable from its start gets a plain error. After
 //! that, every failure is a line in its place, and one that ends the stream says `"fatal": true`.
+//!
+//! The job's own thread stays to the end. While it is the bottleneck it calls in helpers, of which the whole server
+//! has few. Each leaves after a short shift, so that no stream keeps them from the others.
 
-use std::cell::RefCell;
 use std::convert::Infallible;
-use std::mem;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use remold::{Context, Runner};
-use tokio::runtime::Handle;
-use tokio::sync::Semaphore;
-use tokio::sync::mpsc::{self, UnboundedSender};
-use tokio::task::spawn_blocking;
+use remold::Context;
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::time::sleep;
 
-use super::body::{self, Patience, Unpacked};
-use super::metrics::Series;
+use super::body::{Patience, Unpacked};
+use super::lines::{Lines, Piece};
 use super::version::Version;
 use super::{Problem, Server};
-use crate::input::{self, Batch, OnError, Position, Reader, Rejection, Rejections};
+use crate::input::{self, OnError, Reader};
+use crate::output::Encoder;
+use crate::stream::{Pool, Source};
 
-/// Output that may wait for the client. Many clients read nothing until they have sent everything.
-const BACKLOG_BYTES: usize = 16 << 20;
-const PIECE_BYTES: usize = 256 << 10;
-/// What a waiting piece costs besides its bytes.
-const PIECE_OVERHEAD_BYTES: usize = 128;
+/// One connection cannot feed more.
+const MAX_THREADS: usize = 4;
+/// Work that a stream does alone, since a helper takes a while to start.
+const SOLO: Duration = Duration::from_millis(2);
+const SHIFT: Duration = Duration::from_millis(100);
+/// After a piece this large, more are likely. Letting them gather saves a wake-up and a write for each.
+const BULK_BYTES: usize = 16 << 10;
+const GATHERING: Duration = Duration::from_millis(1);
+
+/// What the threads of one stream share.
+struct Work {
+    pool: Arc<Pool<Lines>>,
+    version: Arc<Version>,
+    context: Option<Context>,
+}
+
+/// The response's side of a stream. Dropping it stops the work.
+struct Results {
+    work: Arc<Work>,
+    pieces: UnboundedReceiver<Piece>,
+    /// Its result is its slot, so results that wait for the client count against that.
+    job: JoinHandle<OwnedSemaphorePermit>,
+    is_bulk: bool,
+    /// Set once the status is 200. Until then the caller times the request.
+    began: Option<Instant>,
+}
 
 pub async fn transform(
     server: &Server,
@@ -37,125 +61,96 @@ pub async fn transform(
     context: Option<Context>,
     body: Body,
     is_gzip: bool,
-    input: input::Options,
+    input: &input::Options,
 ) -> Result<Response, Problem> {
     let (options, began) = (&server.options, Instant::now());
-    let (limit, record_limit) = (options.max_stream_size, options.max_body_size);
-    if !is_gzip && body.size_hint().lower() > limit as u64 {
-        return Err(Problem::too_large(limit));
+    if !is_gzip && body.size_hint().lower() > options.max_stream_size as u64 {
+        return Err(Problem::too_large(options.max_stream_size));
     }
-    let (slot, patience) = (server.take_slot()?, Patience::ForEachPiece(options.idle_timeout));
-    let (sender, mut pieces) = mpsc::unbounded_channel();
-    let (version, series) = (Arc::clone(version), version.series.clone());
+    let (slot, helpers) = (server.take_slot()?, Arc::clone(&server.helpers));
+    let patience = Patience::ForEachPiece(options.idle_timeout);
+    let bytes = Unpacked::new(body, is_gzip, options.max_stream_size, patience);
+    let (lines, pieces) = Lines::new(version.series.clone(), Arc::clone(&bytes.problem));
+    let source = Source::of_reader(Reader::of_stream("the body", bytes, input, options.max_body_size));
+    let pool = Pool::new(source, lines, OnError::Skip, MAX_THREADS);
+    let work = Arc::new(Work { pool, version: Arc::clone(version), context });
+    let own = Arc::clone(&work);
     let job = spawn_blocking(move || {
-        let bytes = Unpacked::new(body, is_gzip, limit, patience);
-        let problem = Arc::clone(&bytes.problem);
-        let reader = Reader::of_stream("the body", bytes, &input, record_limit);
-        let output = RefCell::new(Output::new(sender, version.series.clone()));
-        pump(reader, version.runner(context), &output);
-        (output.into_inner().fatal.or_else(|| problem.get().cloned()), slot)
+        own.lead(&helpers);
+        slot
     });
-    let content_type = [(header::CONTENT_TYPE, "application/x-ndjson")];
-    let Some(first) = pieces.recv().await else {
-        if let (Some(problem), _) = job.await? {
-            return Err(problem);
-        }
-        series.seconds.observe(began.elapsed().as_secs_f64());
-        return Ok((content_type, Body::empty()).into_response());
-    };
-    // The job's result holds the slot, so the backlog counts against it.
-    let last = async move {
-        let mut line = Vec::new();
-        if let Some(problem) = job.await.map_or_else(|panic| Some(panic.into()), |(problem, _)| problem) {
-            series.errors.inc();
-            problem.with("fatal", true).write_line(&mut line);
-        }
-        series.seconds.observe(began.elapsed().as_secs_f64());
-        Bytes::from(line)
-    };
-    let middle = stream::poll_fn(move |task| pieces.poll_recv(task));
-    let all = stream::iter([first]).chain(middle).chain(stream::once(last));
-    Ok((content_type, Body::from_stream(all.map(Ok::<_, Infallible>))).into_response())
+    let mut results = Results { work, pieces, job, is_bulk: false, began: None };
+    let first = results.pieces.recv().await.transpose();
+    if first.is_err() {
+        results.release_slot().await;
+    }
+    let first = first?;
+    results.began = Some(began);
+    let rest = stream::unfold(results, Results::next);
+    let body = Body::from_stream(stream::iter(first).chain(rest).map(Ok::<_, Infallible>));
+    Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], body).into_response())
 }
 
-fn pump(mut reader: Reader, mut runner: Runner, mut output: &RefCell<Output>) {
-    let (mut batch, shared) = (Batch::default(), output);
-    // The body keeps its own account of a failure to read.
-    while !shared.borrow().has_ended() && matches!(reader.read(&mut batch), Ok(true)) {
-        let walked = batch.walk(OnError::Skip, &mut output, |buffer, range| {
-            let (mut record, mut output) = (runner.load(buffer, range)?, shared.borrow_mut());
-            if !output.has_ended() {
-                record.run(&mut output.lines)?;
-                output.records += 1;
-                output.send_from(PIECE_BYTES);
+impl Work {
+    fn join(&self, goes_on: impl FnMut(Duration) -> bool) {
+        self.pool.work(|| self.version.runner(self.context.clone()), Encoder::default(), goes_on);
+    }
+
+    fn lead(self: &Arc<Self>, helpers: &Arc<Semaphore>) {
+        let places = Arc::new(Semaphore::new(MAX_THREADS - 1));
+        let (mut since, mut busy) = (Instant::now(), Duration::ZERO);
+        self.join(|time| {
+            busy += time;
+            if busy < SOLO {
+                return true;
             }
-            Ok(())
+            if busy > since.elapsed() / 2
+                && let Ok(place) = Arc::clone(&places).try_acquire_owned()
+                && let Ok(helper) = Arc::clone(helpers).try_acquire_owned()
+            {
+                let (work, end) = (Arc::clone(self), Instant::now() + SHIFT);
+                spawn_blocking(move || {
+                    work.join(|_| Instant::now() < end);
+                    drop((place, helper));
+                });
+            }
+            (since, busy) = (Instant::now(), Duration::ZERO);
+            true
         });
-        let mut output = shared.borrow_mut();
-        output.position = output.position + walked.distance;
-        output.send_from(0);
     }
 }
 
-struct Output {
-    lines: Vec<u8>,
-    /// Not yet counted in the series.
-    records: u64,
-    series: Series,
-    /// Of the batch in the body.
-    position: Position,
-    fatal: Option<Problem>,
-    backlog: Arc<Semaphore>,
-    sender: UnboundedSender<Bytes>,
-}
-
-impl Output {
-    fn new(sender: UnboundedSender<Bytes>, series: Series) -> Self {
-        let backlog = Arc::new(Semaphore::new(BACKLOG_BYTES));
-        Self {
-            lines: Vec::new(),
-            records: 0,
-            series,
-            position: Position::default(),
-            fatal: None,
-            backlog,
-            sender,
+impl Results {
+    async fn next(mut self) -> Option<(Bytes, Self)> {
+        if self.is_bulk && self.pieces.is_empty() && !self.pieces.is_closed() {
+            sleep(GATHERING).await;
         }
+        let lines = match self.pieces.recv().await {
+            Some(Ok(lines)) => lines,
+            Some(Err(problem)) => {
+                self.work.version.series.errors.inc();
+                problem.with("fatal", true).into_line().into()
+            }
+            None => {
+                self.release_slot().await;
+                return None;
+            }
+        };
+        self.is_bulk = lines.len() >= BULK_BYTES;
+        Some((lines, self))
     }
 
-    fn has_ended(&self) -> bool {
-        self.fatal.is_some() || self.sender.is_closed()
-    }
-
-    /// Sends the lines if they are at least `size` bytes, waiting for room in the backlog.
-    fn send_from(&mut self, size: usize) {
-        if self.lines.len() < size {
-            return;
-        }
-        self.series.records.inc_by(mem::take(&mut self.records));
-        if self.lines.is_empty() {
-            return;
-        }
-        let next = Vec::with_capacity(self.lines.len().min(PIECE_BYTES));
-        let piece = mem::replace(&mut self.lines, next);
-        let cost = (piece.capacity() + PIECE_OVERHEAD_BYTES).min(BACKLOG_BYTES) as u32;
-        let room = Handle::current().block_on(Arc::clone(&self.backlog).acquire_many_owned(cost));
-        // If the client has gone, `has_ended` tells.
-        let _ = self.sender.send(body::holding(piece, room.expect("the backlog is never closed")));
+    /// Before the response ends, since the client's next request may need it.
+    async fn release_slot(&mut self) {
+        drop((&mut self.job).await);
     }
 }
 
-impl Rejections for &RefCell<Output> {
-    fn push(&mut self, rejection: Rejection) {
-        let output = &mut *self.borrow_mut();
-        let is_fatal = rejection.is_fatal;
-        let problem = Problem::from(rejection.placed_after(output.position));
-        if is_fatal {
-            output.fatal = Some(problem);
-        } else {
-            output.series.errors.inc();
-            problem.write_line(&mut output.lines);
-            output.send_from(PIECE_BYTES);
+impl Drop for Results {
+    fn drop(&mut self) {
+        self.work.pool.abandon();
+        if let Some(began) = self.began {
+            self.work.version.series.seconds.observe(began.elapsed().as_secs_f64());
         }
     }
 }

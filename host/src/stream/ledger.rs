@@ -1,22 +1,19 @@
-//! Takes the outcomes of batches in order: writes their output, places their rejections and keeps the totals.
+//! Takes the outcomes of batches in order: writes their output, reports their rejections and keeps the totals.
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use remold::memory;
 
-use super::Outcome;
+use super::{Flow, Outcome};
 use crate::failure::Failure;
-use crate::input::{OnError, Position, Rejection};
+use crate::input::{OnError, Rejection};
 use crate::json;
 use crate::output::Destination;
 use crate::tables::Withheld;
 
 /// How many skipped records are reported one by one.
 const SHOWN_REJECTIONS: u64 = 10;
-
-/// Breaks when the run is over.
-type Flow = ControlFlow<Result<(), Failure>>;
 
 #[derive(Clone, Copy, Default)]
 pub struct Totals {
@@ -35,21 +32,11 @@ pub struct Ledger<W> {
     pub totals: Totals,
     /// The reader of the output closed its pipe, so not every record ran.
     pub is_cut_short: bool,
-    /// Of the next batch in its input.
-    position: Position,
 }
 
 impl<W: Write> Ledger<W> {
     pub fn new(output_name: String, output: W, rejects: Option<Destination>) -> Self {
-        Self {
-            output,
-            output_name,
-            rejects,
-            withheld: None,
-            totals: Totals::default(),
-            is_cut_short: false,
-            position: Position::default(),
-        }
+        Self { output, output_name, rejects, withheld: None, totals: Totals::default(), is_cut_short: false }
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) -> Flow {
@@ -69,32 +56,24 @@ impl<W: Write> Ledger<W> {
         }
     }
 
-    /// Leaves the outcome empty, for reuse.
-    pub(super) fn enter(&mut self, outcome: &mut Outcome, on_error: OnError) -> Flow {
-        let Some(origin) = outcome.origin.take() else {
-            return ControlFlow::Break(outcome.end.take().unwrap_or(Ok(())));
-        };
+    pub(super) fn enter(&mut self, input_name: &str, outcome: &mut Outcome, on_error: OnError) -> Flow {
         self.totals.accepted += outcome.walked.accepted;
         self.totals.defused += outcome.defused;
         self.write(&outcome.output)?;
-        outcome.output.clear();
-
-        let before = if origin.is_first_batch { Position::default() } else { self.position };
-        self.position = before + outcome.walked.distance;
         let mut lines = Vec::new();
-        for rejection in outcome.rejections.drain(..).map(|rejection| rejection.placed_after(before)) {
+        for (_, rejection) in outcome.rejections.drain(..) {
             // A record that cannot be kept must not be skipped. Escaping it seldom takes more memory than this.
             let is_lost = self.rejects.is_some()
                 && (rejection.text.is_empty() || !memory::is_available(4 * rejection.text.len()));
             if on_error == OnError::Stop || rejection.is_fatal || is_lost {
-                return ControlFlow::Break(Err(rejection.into_failure(&origin.name)));
+                return ControlFlow::Break(Err(rejection.into_failure(input_name)));
             }
             if self.rejects.is_some() {
-                write_reject(&origin.name, &rejection, &mut lines);
+                write_reject(input_name, &rejection, &mut lines);
             }
             self.totals.rejected += 1;
             if self.totals.rejected <= SHOWN_REJECTIONS {
-                rejection.into_failure(&origin.name).report();
+                rejection.into_failure(input_name).report();
             }
         }
         if let Some(rejects) = &mut self.rejects

@@ -16,7 +16,7 @@ pub(super) struct Origin {
 /// A batch, or how the inputs ended.
 type Read = ControlFlow<Result<(), Failure>, Origin>;
 
-pub(super) struct Source {
+pub struct Source {
     inputs: vec::IntoIter<Input>,
     options: Options,
     record_limit: usize,
@@ -30,8 +30,13 @@ impl Source {
         Self { inputs: inputs.into_iter(), options, record_limit, current: None, number: Some(0) }
     }
 
+    /// For one input that is already open, and that no message names.
+    pub fn of_reader(reader: Reader) -> Self {
+        Self { current: Some((Arc::default(), reader)), ..Self::new(Vec::new(), Options::default(), 0) }
+    }
+
     /// The end is numbered like a batch, so that it takes its turn. After it there is nothing.
-    pub fn read(&mut self, batch: &mut Batch) -> Option<(u64, Read)> {
+    pub(super) fn read(&mut self, batch: &mut Batch) -> Option<(u64, Read)> {
         let number = self.number?;
         let read = match self.next_batch(batch) {
             Ok(Some(origin)) => ControlFlow::Continue(origin),

@@ -49,9 +49,11 @@ fn a_document_gets_its_result_or_a_problem() {
     server.post("abs", &["Content-Encoding: br"], "{}").fails(415);
     let failed = server.post("abs", &[], r#"{"n": "confidential"}"#).fails(422);
     assert_eq!(failed.json()["spec"]["file"], "abs.jmespath");
+    server.post("same%2Ev2", &[], "1").gives("1\n");
+    server.post("%FF", &[], "{}").fails(404);
     server.post("absent", &[], "{}").fails(404);
     server.get("/absent").fails(404);
-    server.get("/v1/transforms/abs").fails(405);
+    assert_eq!(server.get("/v1/transforms/abs").fails(405).header("allow"), Some("POST"));
     server.get("/healthz").gives("ok\n");
     assert_eq!(server.get("/openapi.json").json()["openapi"], "3.1.0");
     assert!(server.has_metric(r#"remold_records_total{transform="abs"} 1"#));
@@ -91,6 +93,47 @@ fn a_stream_keeps_failures_in_their_places() {
 }
 
 #[test]
+fn a_long_stream_keeps_its_order_however_much_it_gives() {
+    let spec = "let n = (.n) if (mod($n, 1000) == 0) error(\"round\") else [for (.all) $n]";
+    let server = Server::start(Folder::new().with("wide.jslt", spec), "--max-jobs 1");
+    let count = |number: usize| if number % 700 == 1 { 30_000 } else { 3 };
+    let record = |number| format!("{{\"n\":{number},\"all\":{}}}\n", zeros(count(number)));
+    let lines = server.post("wide", &[LINES], (1..=20_000).map(record).collect::<String>()).lines();
+    assert_eq!(lines.len(), 20_000);
+    for (number, line) in (1..).zip(lines) {
+        match number % 1000 {
+            0 => assert_eq!(line["$error"]["line"], number),
+            _ => assert_eq!(line, json!(vec![number; count(number)])),
+        }
+    }
+    // The one slot is free by the time that a response ends.
+    for _ in 0..20 {
+        server.post("wide", &[LINES], record(2)).gives("[2,2,2]\n");
+        server.post("wide", &[LINES, GZIP], "not packed at all").fails(400);
+    }
+}
+
+#[test]
+fn pipelined_requests_are_answered_in_order_without_waiting_for_later_ones() {
+    let server = Server::start(specs(), "");
+    let request = |body: &str| {
+        let head = "POST /v1/transforms/same.v2 HTTP/1.1\r\nHost: localhost\r\nContent-Length";
+        format!("{head}: {}\r\n\r\n{body}", body.len())
+    };
+    let bodies: Vec<_> = (0..60).map(|number| zeros(if number == 40 { 10_000 } else { number })).collect();
+    let all = bodies.iter().map(|body| request(body)).collect::<String>() + &request("12");
+    let mut connection = server.connect();
+    connection.send(&all[..all.len() - 1]);
+    for body in bodies {
+        connection.read_reply().gives(&(body + "\n"));
+    }
+    connection.send(format!("2{}not HTTP\r\n\r\n", request("3")));
+    connection.read_reply().gives("12\n");
+    connection.read_reply().gives("3\n");
+    assert_eq!(connection.read_reply().status, 400);
+}
+
+#[test]
 fn a_request_adds_metadata_and_session_but_never_account() {
     let spec = r#"[{{ metadata.a }}, {{ metadata.b }}, {{ session.c }}, {{ account.key }}]"#;
     let folder =
@@ -103,6 +146,10 @@ fn a_request_adds_metadata_and_session_but_never_account() {
     server.post("s", &[], "{}").fails(422);
     for context in [r#"{"account": {"key": 0}}"#, r#"{"session": 1, "\u0061ccount": 1}"#, "[]", "{"] {
         server.post("s", &[&format!("Remold-Context: {context}")], "{}").fails(400);
+    }
+    for context in [r#"{"session": {}, "session": {}}"#, r#"{"metadata": {"b": {}, "\u0062": {}}}"#] {
+        let refused = server.post("s", &[&format!("Remold-Context: {context}")], "{}").fails(400);
+        assert!(refused.body.contains("twice"));
     }
 }
 

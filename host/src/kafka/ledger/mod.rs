@@ -144,6 +144,7 @@ impl<R> Ledger<R> {
         let entry = self.entry_mut(ticket);
         entry.awaited -= 1;
         if refusal.is_some() {
+            // Certain only if all are: were it blamed at once, a record that shared its batch would seem refused alone.
             let earlier = entry.refusal;
             entry.refusal = earlier.filter(|earlier| !earlier.is_certain).or(refusal);
             self.refused += usize::from(earlier.is_none());
