@@ -8,6 +8,7 @@ from . import builds, chart, java
 from .kafka import RELAY
 from .python import JMESPATH_PY
 from .race import Result
+from .servers import Loaded
 from .settings import CHECKOUT, THREADS
 from .targets import Results, Verdict, ours, speedup
 from .workloads import JMESPATH, JOLT, JSLT, KERNELS, SIMDJSON, SONIC, Kind, Workload
@@ -64,8 +65,13 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
     def milliseconds(result: Result) -> str:
         return figure(result.seconds * 1e3)
 
-    def served(name: str, result: Result) -> str:
-        return figure(1 / result.seconds if name == "requests" else result.rate)
+    def served(result: Result) -> str:
+        return figure(1 / result.seconds if isinstance(result, Loaded) else result.rate)
+
+    def cpu_times(result: Loaded) -> Row:
+        user, kernel = result.user_seconds, result.kernel_seconds
+        times = (user, kernel, user + kernel, result.client_seconds)
+        return [figure(seconds * 1e6 / result.requests) for seconds in times]
 
     def megabytes(count: int) -> str:
         return figure(count / 1e6)
@@ -133,9 +139,20 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
         "Over HTTP on loopback: requests a second, and MB/s of a stream",
         ["Workload", "Against", "remold serve", "Other", "Ratio", "Spread"],
         (
-            [name, other, served(name, ours(race)), served(name, race[other]), *versus(race, other)[2:]]
+            [name, other, served(ours(race)), served(race[other]), *versus(race, other)[2:]]
             for name, race in races(Kind.SERVER)
             for other in list(race)[1:]
+        ),
+        text_columns=2,
+    )
+    yield table(
+        "Over HTTP on loopback: microseconds of CPU time for a request",
+        ["Workload", "Server", "User", "Kernel", "Server in all", "wrk"],
+        (
+            [name, result.name, *cpu_times(result)]
+            for name, race in races(Kind.SERVER)
+            for result in race.values()
+            if isinstance(result, Loaded)
         ),
         text_columns=2,
     )

@@ -1,11 +1,14 @@
 """Races over HTTP, on loopback. As elsewhere, outputs are compared first, and contestants take turns."""
 
+import os
 import re
+import resource
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from . import builds
@@ -14,30 +17,53 @@ from .settings import THREADS, Failed, Scale
 
 SERVE, ECHO, VERTX = "remold serve", "the same server echoing", "Java JOLT behind Vert.x"
 RUN, RUN_ALONE = "`remold run`", "`remold run --threads 1`"
-CONNECTIONS = 32
+CONNECTIONS, PIPELINED = 32, 16
+
+
+@dataclass
+class Endpoint:
+    url: str
+    process: int
+
+    def cpu_seconds(self) -> tuple[float, float]:
+        """Of the server so far, in user and in kernel mode."""
+        fields = Path(f"/proc/{self.process}/stat").read_text().rpartition(")")[2].split()
+        ticks = os.sysconf("SC_CLK_TCK")
+        return int(fields[11]) / ticks, int(fields[12]) / ticks
+
+
+@dataclass
+class Loaded(Result):
+    """A server under wrk, with the totals of all rounds."""
+
+    requests: int = 0
+    user_seconds: float = 0
+    kernel_seconds: float = 0
+    client_seconds: float = 0
 
 
 @contextmanager
-def listening(command: Command) -> Iterator[str]:
-    """Gives the URL that the server prints."""
+def listening(command: Command, path: str = "") -> Iterator[Endpoint]:
+    """At the URL that the server prints."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             assert server.stdout
             found = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stdout)
             if not (url := next(filter(None, found), None)):
                 raise Failed(f"{command[0]} stopped with status {server.wait()}")
-            yield url[0]
+            yield Endpoint(url[0] + path, server.pid)
         finally:
             server.kill()
 
 
 @contextmanager
-def serving(remold: Path, spec: Path) -> Iterator[tuple[str, str]]:
-    """Gives the URLs of the transform and of the echo."""
+def serving(remold: Path, spec: Path) -> Iterator[tuple[Endpoint, Endpoint]]:
+    """Gives the transform and the echo."""
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(spec, folder)
-        with listening([remold, "serve", folder, "--listen", "127.0.0.1:0", "--echo"]) as url:
-            yield f"{url}/v1/transforms/{spec.name.split('.')[0]}", f"{url}/v1/echo"
+        with listening([remold, "serve", folder, "--listen", "127.0.0.1:0", "--echo"]) as root:
+            transform = f"{root.url}/v1/transforms/{spec.name.split('.')[0]}"
+            yield Endpoint(transform, root.process), Endpoint(f"{root.url}/v1/echo", root.process)
 
 
 def curl(url: str, body: Path, content_type: str) -> Command:
@@ -45,40 +71,55 @@ def curl(url: str, body: Path, content_type: str) -> Command:
     return [builds.tool("curl"), "-fsS", "--noproxy", "*", "-X", "POST", *headers, "-T", body, url]
 
 
-def seconds_a_request(url: str, body: Path, seconds: int) -> float:
-    load = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s"]
-    command: Command = [builds.tool("wrk"), *load, "-s", builds.SOURCES / "post.lua", url, "--", body]
+def children_seconds() -> float:
+    """The CPU time of the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def load(result: Loaded, server: Endpoint, body: Path, depth: int, seconds: int) -> None:
+    """Adds one round to `result`."""
+    script = builds.SOURCES / ("post.lua" if depth == 1 else "pipeline.lua")
+    flags: Command = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s", "-s", script]
+    command: Command = [builds.tool("wrk"), *flags, server.url, "--", body, str(depth)]
+    (user, kernel), client = server.cpu_seconds(), children_seconds()
     report = subprocess.check_output(command, text=True)
-    rate = re.search(r"Requests/sec: *([\d.]+)", report)
-    if not rate or not float(rate[1]) or "Non-2xx" in report or "Socket errors" in report:
+    user_after, kernel_after = server.cpu_seconds()
+    found = re.search(r"(\d+) requests in.*Requests/sec: *([\d.]+)", report, re.DOTALL)
+    if not found or not float(found[2]) or "Non-2xx" in report or "Socket errors" in report:
         raise Failed(f"requests failed:\n{report}")
-    return 1 / float(rate[1])
+    result.rounds.append(1 / float(found[2]))
+    result.requests += int(found[1])
+    result.user_seconds += user_after - user
+    result.kernel_seconds += kernel_after - kernel
+    result.client_seconds += children_seconds() - client
 
 
-def race_requests(remold: Path, spec: Path, records: Path, scale: Scale) -> list[Result]:
+def race_requests(remold: Path, spec: Path, records: Path, scale: Scale, depth: int) -> list[Result]:
+    """Each connection sends `depth` requests before it waits for their answers."""
     with ExitStack() as running:
         scratch = Path(running.enter_context(tempfile.TemporaryDirectory()))
         body = scratch / "body"
         body.write_bytes(min(records.read_bytes().splitlines(), key=lambda line: abs(len(line) - 1000)))
         ours, echo = running.enter_context(serving(remold, spec))
-        theirs = running.enter_context(listening([*builds.java("vertx", "Server"), spec]))
-        urls = {SERVE: ours, ECHO: echo, VERTX: f"{theirs}/transform"}
-        for name, url in urls.items():
-            (scratch / name).write_bytes(subprocess.check_output(curl(url, body, "application/json")))
+        theirs = running.enter_context(listening([*builds.java("vertx", "Server"), spec], "/transform"))
+        servers = {SERVE: ours, ECHO: echo, VERTX: theirs}
+        for name, server in servers.items():
+            (scratch / name).write_bytes(subprocess.check_output(curl(server.url, body, "application/json")))
         require_agreement([SERVE, VERTX], [scratch / SERVE, scratch / VERTX])
         require_agreement(["the body", ECHO], [body, scratch / ECHO])
         # Twice as long as elsewhere, since the JVM's compiler shares the cores with wrk.
-        seconds_a_request(urls[VERTX], body, max(1, round(2 * scale.jvm_warm_seconds)))
-        results = [Result(name, body.stat().st_size) for name in urls]
+        load(Loaded(VERTX, 0), theirs, body, depth, max(1, round(2 * scale.jvm_warm_seconds)))
+        results = [Loaded(name, body.stat().st_size) for name in servers if depth == 1 or name != ECHO]
         for turn in turns(len(results), scale.rounds):
-            results[turn].rounds.append(seconds_a_request(urls[results[turn].name], body, 1))
-        return results
+            load(results[turn], servers[results[turn].name], body, depth, 1)
+        return [*results]
 
 
 def race_stream(remold: Path, spec: Path, records: Path, scale: Scale) -> list[Result]:
-    with serving(remold, spec) as (url, _):
+    with serving(remold, spec) as (server, _):
         commands: dict[str, Command] = {
-            SERVE: curl(url, records, "application/x-ndjson"),
+            SERVE: curl(server.url, records, "application/x-ndjson"),
             RUN: [remold, "run", spec, records, "--threads", str(THREADS)],
             RUN_ALONE: [remold, "run", spec, records, "--threads", "1"],
         }

@@ -150,7 +150,9 @@ class Suite:
             yield Workload(Kind.COMPILE, f"compile {name}", partial(self.compile_workload, name))
         yield Workload(Kind.COMPILE, "compile 5,000 rules", self.compile_long_shift)
         yield Workload(Kind.MEMORY, "memory", self.memory)
-        yield Workload(Kind.SERVER, "server requests", self.requests)
+        yield Workload(Kind.SERVER, "server requests", partial(self.requests, 1))
+        pipelined = f"server requests, pipelined {servers.PIPELINED} deep"
+        yield Workload(Kind.SERVER, pipelined, partial(self.requests, servers.PIPELINED))
         yield Workload(Kind.SERVER, "server stream", self.served_stream)
         yield Workload(Kind.KAFKA, f"kafka {SERVED}", self.topic_to_topic)
 
@@ -279,9 +281,9 @@ class Suite:
     def compile_long_shift(self) -> list[Result]:
         return self.compile("jolt", data.document(records.long_shift, 5000))
 
-    def requests(self) -> list[Result]:
+    def requests(self, depth: int) -> list[Result]:
         spec, input = spec_file(SERVED), self.input(SERVED)
-        return servers.race_requests(self.remold.command, spec, input, self.scale)
+        return servers.race_requests(self.remold.command, spec, input, self.scale, depth)
 
     def served_stream(self) -> list[Result]:
         spec, input = spec_file(SERVED), self.input(SERVED, megabytes=PROCESS_MEGABYTES)

@@ -9,8 +9,10 @@ import io.vertx.core.AbstractVerticle;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.File;
 import java.io.IOException;
@@ -40,7 +42,7 @@ public final class Server extends AbstractVerticle {
   @Override
   public void start(Promise<Void> started) {
     vertx
-        .createHttpServer()
+        .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
         .requestHandler(request -> request.bodyHandler(body -> answer(request, body)))
         .listen(SHARED_PORT, "127.0.0.1")
         .onSuccess(server -> port = server.actualPort())
@@ -60,10 +62,15 @@ public final class Server extends AbstractVerticle {
   /** Serves until it is killed. */
   public static void main(String[] arguments) throws IOException {
     System.setProperty("io.netty.leakDetection.level", "disabled");
-    System.setProperty("vertx.disableHttpHeadersValidation", "true");
+    System.setProperty("io.netty.buffer.checkBounds", "false");
+    System.setProperty("io.netty.buffer.checkAccessible", "false");
+    for (String feature :
+        new String[] {"HttpHeadersValidation", "Websockets", "Metrics", "ContextTimings"}) {
+      System.setProperty("vertx.disable" + feature, "true");
+    }
     Chainr chain = Chainr.fromSpec(MAPPER.readValue(new File(arguments[0]), Object.class));
     var options = new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
-    Vertx.vertx()
+    Vertx.vertx(new VertxOptions().setPreferNativeTransport(true))
         .deployVerticle(() -> new Server(chain), options)
         .onSuccess(deployment -> System.out.println("http://127.0.0.1:" + port))
         .onFailure(
