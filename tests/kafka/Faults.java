@@ -107,6 +107,20 @@ final class Faults {
     requireAll(cluster, "signals", 1000);
   }
 
+  /** What a worker has not sent when it leaves would come after the next owner's results. */
+  static void leaving(Cluster cluster) throws Exception {
+    Path spec = prepare(cluster, "leaving");
+    feed(cluster, "leaving", 100, number -> {});
+    String flags = topics("leaving") + " --drain-timeout 0.5";
+    cluster.gate.shutUntilLeaving();
+    try (Child worker = cluster.worker(cluster.gatedAddress, spec, flags)) {
+      Check.eventually("it reads all", () -> worker.metric("kafka_unfinished").get(0) == 100);
+      worker.stop("\"abandoned\":100");
+    }
+    cluster.gate.open();
+    Check.equal("late results", 0, cluster.values("leaving-out").size());
+  }
+
   private static Path prepare(Cluster cluster, String name) throws Exception {
     cluster.create(name + "-in", PARTITIONS);
     cluster.create(name + "-out", PARTITIONS - 1);

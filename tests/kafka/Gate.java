@@ -12,10 +12,13 @@ import java.util.concurrent.Executors;
 /** A proxy before the broker that can hold back writes, while all other requests go through. */
 final class Gate {
   private static final short PRODUCE = 0;
+  private static final short LEAVE_GROUP = 13;
+  private static final short INIT_PRODUCER_ID = 22;
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
   private volatile CountDownLatch opened = new CountDownLatch(0);
+  private volatile short held = PRODUCE;
 
   Gate() throws IOException {}
 
@@ -24,7 +27,14 @@ final class Gate {
   }
 
   void shut() {
+    held = PRODUCE;
     opened = new CountDownLatch(1);
+  }
+
+  /** Keeps results inside their producer until a consumer leaves, and makes that take a while. */
+  void shutUntilLeaving() {
+    shut();
+    held = INIT_PRODUCER_ID;
   }
 
   void open() {
@@ -51,8 +61,12 @@ final class Gate {
         int length = requests.readInt();
         var request = ByteBuffer.allocate(Integer.BYTES + length).putInt(length);
         requests.readFully(request.array(), Integer.BYTES, length);
-        if (request.getShort() == PRODUCE) {
+        short kind = request.getShort();
+        if (kind == held) {
           opened.await();
+        } else if (kind == LEAVE_GROUP && held == INIT_PRODUCER_ID && opened.getCount() > 0) {
+          open();
+          Thread.sleep(3000);
         }
         broker.getOutputStream().write(request.array());
       }

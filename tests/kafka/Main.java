@@ -38,6 +38,7 @@ final class Main {
     scenarios.put("damage", Refusals::damage);
     scenarios.put("logins", Refusals::logins);
     scenarios.put("signals", Faults::signals);
+    scenarios.put("leaving", Faults::leaving);
     scenarios.put("back-pressure", Faults::backPressure);
     scenarios.put("rebalances", Faults::rebalances);
     scenarios.put("crashes", Faults::crashes);

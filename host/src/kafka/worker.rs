@@ -69,10 +69,13 @@ impl Worker {
             }
             self.retire();
         }
-        let stored = self.store().and_then(|()| self.release());
+        let stored = self.store();
+        // Unsent results must not come after those of the partitions' next owner.
+        drop(self.outbox);
+        let released = self.leaving.map_or(Ok(()), |partitions| self.inbox.release(&partitions));
         let has_left = self.inbox.close(CLOSING);
         log::write("info", "stopped", json!({"abandoned": self.ledger.len(), "left_group": has_left}));
-        worked.and(stored)
+        worked.and(stored).and(released)
     }
 
     fn work(&mut self, stopping: &watch::Receiver<bool>) -> Result<(), Failure> {
@@ -221,10 +224,6 @@ impl Worker {
             self.outbox.abandon()?;
         }
         self.ledger.forget(&revoked);
-        self.release()
-    }
-
-    fn release(&mut self) -> Result<(), Failure> {
         self.leaving.take().map_or(Ok(()), |partitions| self.inbox.release(&partitions))
     }
 
