@@ -110,6 +110,12 @@ fn an_unreadable_node_is_named() {
 }
 
 #[test]
+fn an_error_quotes_the_whole_of_a_value() {
+    let error = watch(Language::JmesPath, "merge(a, a.b)").unwrap_err();
+    assert!(error.to_string().contains("but found [1]"), "{error}");
+}
+
+#[test]
 fn copies_of_a_node_count_against_the_memory_limit() {
     let mut limits = Limits::default();
     limits.memory_bytes = 1 << 20;

@@ -186,7 +186,14 @@ impl<'a> Analysis<'a> {
                 self.need_whole(&arguments[1..]);
             }
             Op::Call(builtin) if **builtin == arrays::MERGE => {
-                arguments.iter().for_each(|source| self.gather(*source, Kinds::OBJECT, results[0]));
+                for source in arguments {
+                    self.gather(*source, Kinds::OBJECT, results[0]);
+                    // Its error quotes an argument that is no object.
+                    if values.kinds(*source).overlaps(Kinds::ARRAY) {
+                        let arrays = self.narrowed(*source, Kinds::ARRAY);
+                        arrays.into_iter().for_each(|(path, kinds)| self.paths[path].need_whole(kinds));
+                    }
+                }
             }
             Op::Assume(kinds) => self.pass(arguments[0], *kinds, results[0]),
             Op::Seal { .. } => self.pass(arguments[0], CONTAINER, results[0]),
