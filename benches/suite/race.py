@@ -57,6 +57,8 @@ class Resident:
     arguments: Command
     environment: dict[str, str] = field(default_factory=dict)
     warm_seconds: float = 0
+    #: Whether to drop its error messages, because it is expected to refuse some inputs.
+    is_quiet: bool = False
 
     @contextmanager
     def start(self, output: Path) -> Iterator[Callable[[float], float]]:
@@ -65,6 +67,7 @@ class Resident:
             [*self.program, self.input, output, *self.arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if self.is_quiet else None,
             env=os.environ | self.environment,
             text=True,
         ) as process:

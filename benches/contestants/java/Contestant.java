@@ -59,20 +59,24 @@ public final class Contestant extends Protocol {
     return out.toByteArray();
   }
 
-  /** Serves until standard input ends. */
-  public static void main(String[] arguments) throws IOException {
+  static Contestant of(String[] arguments) throws IOException {
     String spec = Files.readString(Path.of(arguments[3]));
-    switch (arguments[2]) {
+    return switch (arguments[2]) {
       case "jolt" -> {
         Chainr chain = Chainr.fromSpec(MAPPER.readValue(spec, Object.class));
-        new Contestant(arguments[0], Object.class, chain::transform).serve(arguments[1]);
+        yield new Contestant(arguments[0], Object.class, chain::transform);
       }
       case "jslt" -> {
         Expression expression = Parser.compileString(spec);
-        new Contestant(arguments[0], JsonNode.class, record -> expression.apply((JsonNode) record))
-            .serve(arguments[1]);
+        yield new Contestant(
+            arguments[0], JsonNode.class, record -> expression.apply((JsonNode) record));
       }
       default -> throw new IllegalArgumentException("there is no language named " + arguments[2]);
-    }
+    };
+  }
+
+  /** Serves until standard input ends. */
+  public static void main(String[] arguments) throws IOException {
+    of(arguments).serve(arguments[1]);
   }
 }
