@@ -1,4 +1,4 @@
-//! The three matching engines behind one interface, and their limits.
+//! The matching engines behind one interface, and their limits.
 
 use std::error::Error;
 use std::ops::Range;
@@ -9,6 +9,7 @@ use regex_automata::{Input, meta};
 use smallvec::{SmallVec, smallvec};
 
 use super::meter::{Meter, Spent};
+use super::sets::Sets;
 use super::translate::Translation;
 use crate::pattern::error::Excerpt;
 use crate::pattern::{PatternError, PatternErrorKind};
@@ -21,6 +22,7 @@ const SIZE_LIMIT: usize = 10 << 20;
 #[derive(Debug)]
 pub(super) enum Engine {
     Literal(Box<Finder<'static>>),
+    Sets(Box<Sets>),
     Automaton(meta::Regex),
     Backtracker { regex: Box<fancy_regex::Regex>, source: Box<str> },
 }
@@ -54,6 +56,11 @@ impl Engine {
         }
         let refusal = |error: &dyn Error| PatternError::bad_pattern("regex", source, error);
         if !translation.needs_backtracking {
+            if translation.group_count == 0
+                && let Some(sets) = Sets::new(&translation.pattern)
+            {
+                return Ok(Self::Sets(Box::new(sets)));
+            }
             let config = meta::Config::new().nfa_size_limit(Some(SIZE_LIMIT));
             return match meta::Builder::new().configure(config).build(&translation.pattern) {
                 Ok(regex) => Ok(Self::Automaton(regex)),
@@ -82,13 +89,14 @@ impl Engine {
         let text = meter.text;
         match self {
             Self::Literal(finder) => Ok(finder.find(text.as_bytes()).is_some()),
+            Self::Sets(sets) => Ok(sets.find(text, 0).is_some()),
             Self::Automaton(regex) => Ok(regex.is_match(text)),
             Self::Backtracker { regex, source } => backtrack(source, meter, |text| regex.is_match(text)),
         }
     }
 
     /// Finds the first match at or after `start`, and fills in `groups` if they are wanted.
-    #[inline]
+    #[inline(always)]
     pub fn find(
         &self,
         meter: &Meter<'_>,
@@ -98,15 +106,16 @@ impl Engine {
         let text = meter.text;
         meter.count().map_err(|Spent| out_of_steps(meter))?;
         let input = || Input::new(text).range(start..);
+        let whole = |found: Option<Range<usize>>, groups: Option<&mut Groups>| {
+            groups.into_iter().for_each(|groups| groups.set(0, found.clone()));
+            found
+        };
         Ok(match (self, groups) {
             (Self::Literal(finder), groups) => {
                 let offset = finder.find(&text.as_bytes()[start..]);
-                let found = offset.map(|offset| start + offset..start + offset + finder.needle().len());
-                if let Some(groups) = groups {
-                    groups.set(0, found.clone());
-                }
-                found
+                whole(offset.map(|offset| start + offset..start + offset + finder.needle().len()), groups)
             }
+            (Self::Sets(sets), groups) => whole(sets.find(text, start), groups),
             (Self::Automaton(regex), None) => regex.search(&input()).map(|found| found.range()),
             (Self::Automaton(regex), Some(groups)) => {
                 groups.0.fill(None);

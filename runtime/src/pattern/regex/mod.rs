@@ -1,7 +1,7 @@
 //! Regular expressions with the syntax and semantics of Java 17's `java.util.regex`.
 //!
 //! A pattern is translated and handed to the cheapest engine that can run it: substring search for
-//! a literal, finite automata (linear time) for most others, and a backtracker with a step limit for
+//! a literal, tables for a few sets of characters, finite automata (linear time) for most others, and a backtracker with a step limit for
 //! look-around, back-references and possessive or atomic matching. Only the backtracker allocates
 //! in use, once for each match whose groups are read. All matching is charged to the record's steps.
 //!
@@ -14,6 +14,7 @@ mod escape;
 mod flags;
 mod meter;
 mod replace;
+mod sets;
 #[cfg(test)]
 mod tests;
 mod translate;
@@ -126,14 +127,18 @@ impl Regex {
             || (line_start || line_end) && !text.is_ascii() && text.contains(&LINE_TERMINATORS[2..])
     }
 
-    #[inline]
+    #[inline(always)]
     fn engine(&self, goal: Goal, exact_anchors: bool) -> Result<&Engine, PatternError> {
-        let Some(index) = (goal as usize * 2 + usize::from(exact_anchors)).checked_sub(1) else {
-            return Ok(&self.engine);
-        };
+        match (goal as usize * 2 + usize::from(exact_anchors)).checked_sub(1) {
+            None => Ok(&self.engine),
+            Some(index) => self.variant(index, Variant { goal, exact_anchors }),
+        }
+    }
+
+    fn variant(&self, index: usize, variant: Variant) -> Result<&Engine, PatternError> {
         let engine = self.variants[index].get_or_init(|| {
             stack::deep(|| {
-                let translation = translate(&self.source, self.flags, Variant { goal, exact_anchors })?;
+                let translation = translate(&self.source, self.flags, variant)?;
                 Engine::new(&self.source, &translation).map(Box::new)
             })
         });
