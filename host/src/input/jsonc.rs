@@ -5,6 +5,8 @@
 
 use std::io::{self, Read};
 
+use crate::json;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {
     #[default]
@@ -35,6 +37,20 @@ impl<R: Read> Uncommented<R> {
         Self { source, state, text, delivered: 0, comma: None, block_comment: None, follows_value: false }
     }
 
+    /// The plain parts of strings, which are most of a text, are copied whole.
+    fn extend(&mut self, mut bytes: &[u8]) {
+        while let [first, rest @ ..] = bytes {
+            self.push(*first);
+            bytes = rest;
+            if self.state == State::String {
+                let plain;
+                (plain, bytes) = bytes.split_at(json::first_of(*b"\"\\\n", bytes).unwrap_or(bytes.len()));
+                self.text.extend_from_slice(plain);
+            }
+        }
+    }
+
+    #[inline]
     fn push(&mut self, byte: u8) {
         let was_comment = matches!(self.state, State::LineComment | State::BlockComment | State::Star);
         self.state = match (self.state, byte) {
@@ -48,8 +64,7 @@ impl<R: Read> Uncommented<R> {
             (State::Slash, _) => {
                 self.code(b'/');
                 self.text.push(b'/');
-                self.state = State::Code;
-                return self.push(byte);
+                self.code(byte)
             }
             (State::String, b'\\') => State::Escape,
             (State::String, b'"' | b'\n') | (State::LineComment, b'\n' | b'\r') => State::Code,
@@ -71,7 +86,7 @@ impl<R: Read> Uncommented<R> {
     }
 
     fn code(&mut self, byte: u8) -> State {
-        if !crate::json::is_space(byte) {
+        if !json::is_space(byte) {
             if let (Some(comma), b']' | b'}') = (self.comma, byte) {
                 self.text[comma] = b' ';
             }
@@ -106,7 +121,7 @@ impl<R: Read> Read for Uncommented<R> {
                 self.finish();
                 break;
             }
-            buffer[..count].iter().for_each(|byte| self.push(*byte));
+            self.extend(&buffer[..count]);
         }
         let count = (&self.text[self.delivered..self.settled()]).read(buffer)?;
         self.delivered += count;

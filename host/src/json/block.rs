@@ -2,6 +2,19 @@
 
 use wide::u8x16;
 
+/// The position of the first of `bytes`. Unlike `memchr` it makes no call, which would cost more than a short search.
+#[inline]
+pub fn first_of<const N: usize>(bytes: [u8; N], text: &[u8]) -> Option<usize> {
+    let within = |start: usize, lane: &[u8; 16]| {
+        let equal = |byte| u8x16::from(*lane).simd_eq(u8x16::splat(byte));
+        let found = bytes.into_iter().fold(u8x16::splat(0), |found, byte| found | equal(byte)).to_bitmask();
+        (found != 0).then(|| start + found.trailing_zeros() as usize)
+    };
+    let Some(last) = text.last_chunk() else { return text.iter().position(|byte| bytes.contains(byte)) };
+    let mut lanes = text.as_chunks().0.iter().enumerate();
+    lanes.find_map(|(number, lane)| within(16 * number, lane)).or_else(|| within(text.len() - 16, last))
+}
+
 pub struct Block([u8x16; 4]);
 
 impl Block {

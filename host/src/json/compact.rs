@@ -7,7 +7,7 @@ use remold::{Compiler, Engine, Runner};
 use serde::Deserializer as _;
 use serde::de::Visitor;
 
-use super::Extent;
+use super::{Extent, first_of};
 
 /// A runner that gives each record back, valid and compact.
 pub fn compactor() -> Runner {
@@ -58,6 +58,11 @@ pub fn text(literal: &[u8]) -> String {
 
 /// Appends the text of a string literal. Half a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD.
 pub fn unescape(literal: &[u8], out: &mut Vec<u8>) {
+    if let [_, text @ .., _] = literal
+        && first_of([b'\\'], text).is_none()
+    {
+        return out.extend_from_slice(text);
+    }
     let mut reader = serde_json::Deserializer::from_slice(literal);
     reader.deserialize_bytes(Append(out)).expect("the runner writes valid strings");
 }
@@ -69,12 +74,6 @@ impl<'de> Visitor<'de> for Append<'_> {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a string")
-    }
-
-    /// The literal had no escapes.
-    fn visit_borrowed_bytes<E>(self, text: &'de [u8]) -> Result<(), E> {
-        self.0.extend_from_slice(text);
-        Ok(())
     }
 
     fn visit_bytes<E>(self, text: &[u8]) -> Result<(), E> {

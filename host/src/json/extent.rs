@@ -2,7 +2,7 @@
 //!
 //! The answer is exact for valid text. For any other it is some later position, and the runner refuses that range.
 
-use super::{Block, is_space, trim_end};
+use super::{Block, first_of, is_space, trim_end};
 
 /// Whether a top-level value begins at `position`, the first byte of a line, judging by its neighbours alone.
 ///
@@ -58,7 +58,7 @@ impl Extent {
 
     #[inline]
     fn string_end(&mut self, text: &[u8]) -> Option<usize> {
-        while let Some(distance) = memchr::memchr3(b'"', b'\\', b'\n', &text[self.position..]) {
+        while let Some(distance) = first_of(*b"\"\\\n", &text[self.position..]) {
             self.position += distance;
             match text[self.position..] {
                 [b'"', ..] => return Some(self.position + 1),

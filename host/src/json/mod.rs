@@ -4,7 +4,7 @@ mod block;
 mod compact;
 mod extent;
 
-pub use block::Block;
+pub use block::{Block, first_of};
 pub use compact::{compactor, elements, entries, members, text, unescape, value_end};
 pub use extent::{Extent, starts_record};
 

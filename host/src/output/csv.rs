@@ -7,7 +7,7 @@ use std::mem;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use memchr::{memchr_iter, memchr3};
+use memchr::memchr_iter;
 
 use super::make_room;
 use crate::input::Flaw;
@@ -160,9 +160,7 @@ impl CellWriter {
             [] | [b'n', ..] => {}
             b"\"\"" if self.is_for_spreadsheets => {}
             [b'"', b'=' | b'+' | b'-' | b'@' | b'"', ..] => self.write_text(value, out),
-            [b'"', text @ .., _] if memchr::memchr2(b'\\', b',', text).is_none() => {
-                out.extend_from_slice(text)
-            }
+            [b'"', text @ .., _] if json::first_of(*b"\\,", text).is_none() => out.extend_from_slice(text),
             [b'"', ..] => self.write_text(value, out),
             [b'[' | b'{', ..] => write_quoted(value, out),
             _ => out.extend_from_slice(value),
@@ -179,7 +177,7 @@ impl CellWriter {
         }
         // Unquoted, COPY reads the first as null and the second as the end of the data.
         let is_special = matches!(&text[..], b"" | b"\\.");
-        if is_special || text.contains(&b',') || memchr3(b'"', b'\n', b'\r', text).is_some() {
+        if is_special || json::first_of(*b",\"\n\r", text).is_some() {
             write_quoted(text, out);
         } else {
             out.extend_from_slice(text);
