@@ -5,6 +5,16 @@ use std::cmp::Ordering;
 use crate::wide::{repeated, word_at};
 use crate::{Heap, Tag, Value};
 
+/// The powers of ten. A double holds each exactly.
+const POWERS: [i64; 16] = {
+    let (mut powers, mut exponent) = ([1; 16], 1);
+    while exponent < powers.len() {
+        powers[exponent] = 10 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
+
 /// A number to compute on. Text without a fraction or an exponent that fits 64 bits is an integer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
@@ -30,7 +40,6 @@ impl Number {
     /// `text` must be a padded number in JSON's grammar.
     #[inline(always)]
     unsafe fn parse_spelled(text: &str) -> Self {
-        const POWERS: [f64; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
         let negative = usize::from(text.starts_with('-'));
         let length = text.len() - negative;
         // SAFETY: the word starts within the text. The shift leaves the last digit in the top byte.
@@ -38,21 +47,42 @@ impl Number {
             unsafe { word_at(text.as_ptr().add(negative)) }.wrapping_shl((64 - 8 * length.min(8)) as u32);
         // Of the bytes of a number, only an exponent's letter has bit 6, and then only the point lacks bit 4.
         if length > 8 || word & repeated(0x40) != 0 {
-            return Self::parse_valid(text);
+            // SAFETY: the caller's promise.
+            return unsafe { Self::parse_long(text) };
         }
         let point = word >> 1 & !word & repeated(0x10);
         let through_point = if point == 0 { 0 } else { (point << 4).wrapping_sub(1) };
-        let digits = (word << 8 & through_point | word & !through_point) & repeated(0x0F);
-        let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
-        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
-        let (mantissa, sign) =
-            (i64::from(fours as u32) * 10_000 + (fours >> 32) as i64, 1 - 2 * negative as i64);
+        let mantissa = eight_digits(word << 8 & through_point | word & !through_point);
+        let sign = 1 - 2 * negative as i64;
         match point {
             0 => Self::Integer(sign * mantissa),
             // Both are exact doubles, so the one division rounds correctly.
-            _ => {
-                Self::Float(sign as f64 * (mantissa as f64 / POWERS[point.leading_zeros() as usize / 8 % 8]))
+            _ => Self::Float(
+                sign as f64 * (mantissa as f64 / POWERS[point.leading_zeros() as usize / 8 % 8] as f64),
+            ),
+        }
+    }
+
+    /// Reads integers of up to 18 digits, and decimals of up to 15, a word at a time.
+    ///
+    /// # Safety
+    /// As for [`Self::parse_spelled`].
+    #[inline(never)]
+    unsafe fn parse_long(text: &str) -> Self {
+        let unsigned = text.strip_prefix('-').unwrap_or(text).as_bytes();
+        let sign = if unsigned.len() < text.len() { -1 } else { 1 };
+        // SAFETY: the number is padded, so each of its tails is.
+        match unsafe { append_digits(0, unsigned) } {
+            (whole, []) if unsigned.len() <= 18 => Self::Integer(sign * whole),
+            (_, []) => Self::parse_valid(text),
+            (whole, [b'.', fraction @ ..])
+                if unsigned.len() <= 16
+                    // SAFETY: as above.
+                    && let (mantissa, []) = unsafe { append_digits(whole, fraction) } =>
+            {
+                Self::Float(sign as f64 * (mantissa as f64 / POWERS[fraction.len()] as f64))
             }
+            _ => Self::Float(text.parse().unwrap_or(0.0)),
         }
     }
 
@@ -76,6 +106,34 @@ impl Number {
                 };
                 whole(self).cmp(&whole(other))
             }),
+        }
+    }
+}
+
+/// The last digit is in the top byte, and bytes before the first are zero.
+#[inline(always)]
+fn eight_digits(word: u64) -> i64 {
+    let digits = word & repeated(0x0F);
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    i64::from(fours as u32) * 10_000 + (fours >> 32) as i64
+}
+
+/// `number` with the digits that `text` starts with, which may wrap around, and the rest of the text.
+///
+/// # Safety
+/// `text` must be a padded tail of a number in JSON's grammar.
+#[inline(always)]
+unsafe fn append_digits(mut number: i64, mut text: &[u8]) -> (i64, &[u8]) {
+    loop {
+        // SAFETY: the caller's promise.
+        let word = unsafe { word_at(text.as_ptr()) };
+        // Of the bytes of a number, only the digits have bit 4.
+        let count = text.len().min((!word & repeated(0x10)).trailing_zeros() as usize / 8);
+        let digits = eight_digits(word.unbounded_shl(64 - 8 * count as u32));
+        (number, text) = (number.wrapping_mul(POWERS[count]).wrapping_add(digits), &text[count..]);
+        if count < 8 {
+            return (number, text);
         }
     }
 }
@@ -175,7 +233,8 @@ impl Precision {
     pub const ALL: [Self; 3] = [Self::Widening, Self::Checked, Self::Double];
 }
 
-/// The text of a finite double, with the shortest digits that read back.
+/// The text of a finite double, with the shortest digits that read back. For the usual magnitudes, that is just what
+/// the library prints.
 pub struct FloatText {
     bytes: [u8; 40],
     length: usize,
@@ -184,7 +243,13 @@ pub struct FloatText {
 impl FloatText {
     /// `3`, `0.000001`, `1e-7`, `1e+21`.
     pub fn javascript(value: f64) -> Self {
-        let (mut text, digits, exponent) = Self::start(if value == 0.0 { 0.0 } else { value });
+        if value.abs() < 1e15 && value as i64 as f64 == value {
+            return Self::of(itoa::Buffer::new().format(value as i64));
+        }
+        if (1e-4..1e15).contains(&value.abs()) {
+            return Self::of(zmij::Buffer::new().format_finite(value));
+        }
+        let (mut text, digits, exponent) = Self::start(value);
         if (-6..21).contains(&exponent) {
             text.push_plain(digits.as_str(), exponent, "");
         } else {
@@ -197,14 +262,20 @@ impl FloatText {
 
     /// `3.0`, `0.001`, `1.0E-4`, `1.0E7`.
     pub fn java(value: f64) -> Self {
-        let (mut text, digits, exponent) = Self::start(value);
-        if (-3..7).contains(&exponent) {
-            text.push_plain(digits.as_str(), exponent, ".0");
-        } else {
-            text.push_plain(digits.as_str(), 0, ".0");
-            text.push("E");
-            text.push(itoa::Buffer::new().format(exponent));
+        if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
+            return Self::of(zmij::Buffer::new().format_finite(value));
         }
+        let (mut text, digits, exponent) = Self::start(value);
+        text.push_plain(digits.as_str(), 0, ".0");
+        text.push("E");
+        text.push(itoa::Buffer::new().format(exponent));
+        text
+    }
+
+    #[inline]
+    fn of(whole: &str) -> Self {
+        let mut text = Self { bytes: [0; 40], length: 0 };
+        text.push(whole);
         text
     }
 
@@ -213,7 +284,7 @@ impl FloatText {
         unsafe { str::from_utf8_unchecked(&self.bytes[..self.length]) }
     }
 
-    /// The sign, the significant digits, and the power of ten of the first.
+    /// The sign, the significant digits, and the power of ten of the first, for anything but zero.
     fn start(value: f64) -> (Self, Self, i32) {
         let [mut sign, mut digits] = [const { Self { bytes: [0; 40], length: 0 } }; 2];
         if value.is_sign_negative() {
@@ -228,14 +299,11 @@ impl FloatText {
             digits.push(whole);
             digits.push(fraction);
             exponent + whole.len() as i32 - 1
-        } else if value == 0.0 {
-            digits.push("0");
-            0
         } else {
             digits.push(fraction.trim_start_matches('0'));
             exponent - (fraction.len() - digits.length) as i32 - 1
         };
-        digits.length = digits.as_str().trim_end_matches('0').len().max(1);
+        digits.length = digits.as_str().trim_end_matches('0').len();
         (sign, digits, exponent)
     }
 
@@ -268,6 +336,9 @@ mod tests {
             (-12.75, "-12.75", "-12.75"),
             (0.001, "0.001", "0.001"),
             (0.00012, "0.00012", "1.2E-4"),
+            (0.0001, "0.0001", "1.0E-4"),
+            (9999999.0, "9999999", "9999999.0"),
+            (999999999999999.0, "999999999999999", "9.99999999999999E14"),
             (1e-7, "1e-7", "1.0E-7"),
             (12345678.9, "12345678.9", "1.23456789E7"),
             (1e20, "100000000000000000000", "1.0E20"),
@@ -294,11 +365,11 @@ mod tests {
     }
 
     #[test]
-    fn short_spellings_read_as_long_ones_do() {
+    fn spellings_read_as_the_standard_library_reads_them() {
         let (heap, mut random) = (Heap::new(crate::Limits::default()), fastrand::Rng::with_seed(2));
         for _ in 0..50_000 {
-            let text: String = (0..random.usize(1..11))
-                .map(|_| char::from(b"00123456789..-eE"[random.usize(..16)]))
+            let text: String = (0..random.usize(1..23))
+                .map(|_| char::from(b"001234567890123456789..-eE"[random.usize(..26)]))
                 .collect();
             let spelled = heap.spelled_number(&text).and_then(Value::number);
             assert_eq!(format!("{spelled:?}"), format!("{:?}", Number::parse(&text)), "{text}");

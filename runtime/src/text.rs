@@ -7,7 +7,7 @@ use crate::wide::{copy_padded, first_of, first_of_32, head_at};
 use crate::{Fault, Heap, Kinds, Limits, Tag, TextBuilder, Value};
 
 /// The bytes that JSON escapes with one letter, and that letter.
-pub(crate) const SHORT_ESCAPES: [(u8, u8); 7] =
+const SHORT_ESCAPES: [(u8, u8); 7] =
     [(b'\n', b'n'), (b'"', b'"'), (b'\\', b'\\'), (b'\r', b'r'), (b'\t', b't'), (8, b'b'), (12, b'f')];
 
 /// A larger buffer for building strings goes back to the system.
@@ -15,14 +15,24 @@ const KEPT_BYTES: usize = 16 << 20;
 const BYTES_PER_STEP: usize = 64;
 
 /// What each letter stands for after a backslash.
-const BY_LETTER: [u8; 256] = {
-    let (mut table, mut position) = ([b'/'; 256], 0);
+const BY_LETTER: [u8; 256] = ESCAPE_TABLES.0;
+/// What follows the backslash for each byte that must be escaped.
+pub(crate) const LETTERS: [u8; 256] = ESCAPE_TABLES.1;
+const ESCAPE_TABLES: ([u8; 256], [u8; 256]) = {
+    let (mut bytes, mut letters, mut position) = ([b'/'; 256], [b'u'; 256], 0);
     while position < SHORT_ESCAPES.len() {
-        table[SHORT_ESCAPES[position].1 as usize] = SHORT_ESCAPES[position].0;
+        let (byte, letter) = SHORT_ESCAPES[position];
+        (bytes[letter as usize], letters[byte as usize]) = (byte, letter);
         position += 1;
     }
-    table
+    (bytes, letters)
 };
+
+/// In lower case.
+#[inline]
+pub(crate) fn hex_digits(byte: u8) -> [u8; 2] {
+    [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)])
+}
 
 impl Heap {
     /// The content of a string. A long one costs steps, since its reader may well go through all of it.
@@ -97,14 +107,13 @@ impl Heap {
         // SAFETY: each escape is complete, and no more is written than has been read, but for a stride.
         unsafe {
             let (end, mut to) = (from.add(length), start);
+            let is_unit = |escape: *const u8| escape.cast::<[u8; 2]>().read() == *b"\\u";
             let unit = |escape: *const u8| {
-                let digit = |digit: u8| u32::from(digit & 15) + 9 * u32::from(digit >> 6);
-                escape
-                    .add(2)
-                    .cast::<[u8; 4]>()
-                    .read()
-                    .into_iter()
-                    .fold(0, |unit, next| unit << 4 | digit(next))
+                let text = u32::from_be_bytes(escape.add(2).cast::<[u8; 4]>().read());
+                // Only the letters have bit 6, and their low bits are 9 short of their values.
+                let digits = (text & 0x0F0F_0F0F) + 9 * (text >> 6 & 0x0101_0101);
+                let pairs = digits >> 4 | digits;
+                pairs >> 8 & 0xFF00 | pairs & 0xFF
             };
             while from < end {
                 // The stride is copied before its end is known, which takes no branch.
@@ -117,13 +126,12 @@ impl Heap {
                 if *from.add(1) != b'u' {
                     *to = BY_LETTER[usize::from(*from.add(1))];
                     (from, to) = (from.add(2), to.add(1));
-                } else {
+                }
+                // Text beyond ASCII is often escaped a word at a time. The closing quote ends this.
+                while is_unit(from) {
                     let mut code = unit(from);
                     from = from.add(6);
-                    if code >> 10 == 0xD800 >> 10
-                        && from.cast::<[u8; 2]>().read() == *b"\\u"
-                        && unit(from) >> 10 == 0xDC00 >> 10
-                    {
+                    if code >> 10 == 0xD800 >> 10 && is_unit(from) && unit(from) >> 10 == 0xDC00 >> 10 {
                         code = 0x10000 + ((code & 0x3FF) << 10 | unit(from) & 0x3FF);
                         from = from.add(6);
                     }

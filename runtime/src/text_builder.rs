@@ -19,6 +19,30 @@ impl TextBuilder {
         self.with_room(character.len_utf8()).push(character);
     }
 
+    /// Copies `text`, but leaves to `replace` each character whose first byte `is_special`. Later bytes may be
+    /// special only if their first byte is. The test is quickest if it has no branches.
+    #[inline]
+    pub fn push_mapped(
+        &mut self,
+        mut text: &str,
+        is_special: impl Fn(u8) -> bool,
+        mut replace: impl FnMut(&mut Self, char),
+    ) {
+        let is_plain = |chunk: &&[u8; 16]| chunk.iter().fold(true, |all, byte| all & !is_special(*byte));
+        while let Some(&first) = text.as_bytes().first() {
+            if is_special(first) {
+                let mut characters = text.chars();
+                characters.next().into_iter().for_each(|character| replace(self, character));
+                text = characters.as_str();
+                continue;
+            }
+            let mut run = 16 * text.as_bytes().as_chunks().0.iter().take_while(is_plain).count();
+            run += text.as_bytes()[run..].iter().take_while(|byte| !is_special(**byte)).count();
+            self.push_str(&text[..run]);
+            text = &text[run..];
+        }
+    }
+
     /// The string itself, for code that adds about `bytes` to it.
     #[inline]
     pub fn with_room(&mut self, bytes: usize) -> &mut String {

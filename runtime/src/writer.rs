@@ -5,7 +5,7 @@ use std::{mem, ptr};
 use crate::memory::Shortage;
 use crate::number::FloatText;
 use crate::object::Built;
-use crate::text::SHORT_ESCAPES;
+use crate::text::{LETTERS, hex_digits};
 use crate::wide::{copy_padded, first_of};
 use crate::{Fault, Heap, Kinds, Member, PADDING, Tag, TextBuilder, Value};
 
@@ -217,12 +217,18 @@ impl Writer {
             while let run = first_to_escape(start, left)
                 && run < left
             {
-                let (byte, digit) = (*start.add(run), |digit: u8| b"0123456789abcdef"[usize::from(digit)]);
-                let escape: &[u8] = match SHORT_ESCAPES.iter().find(|(escaped, _)| *escaped == byte) {
-                    Some((_, letter)) => &[b'\\', *letter],
-                    None => &[b'\\', b'u', b'0', b'0', digit(byte >> 4), digit(byte & 15)],
-                };
-                self.between(heap, "", start, run, [str::from_utf8_unchecked(escape), ""])?;
+                let byte = *start.add(run);
+                // Each arm has a constant length to copy.
+                match LETTERS[usize::from(byte)] {
+                    b'u' => self.between(
+                        heap,
+                        "",
+                        start,
+                        run,
+                        ["\\u00", str::from_utf8_unchecked(&hex_digits(byte))],
+                    ),
+                    letter => self.between(heap, "", start, run, ["\\", str::from_utf8_unchecked(&[letter])]),
+                }?;
                 (start, left) = (start.add(run + 1), left - run - 1);
             }
             self.between(heap, "", start, left, ["\"", ""])

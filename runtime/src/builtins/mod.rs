@@ -5,6 +5,7 @@
 
 #[macro_use]
 mod definition;
+mod measure;
 mod signature;
 
 pub mod braces;

@@ -1,7 +1,9 @@
 //! String builtins on which the languages agree.
 
-use std::fmt::Write;
+use memchr::memmem;
 
+use super::measure::Unit;
+use crate::text::hex_digits;
 use crate::{Fault, Heap, Kinds, Tag, Value, memory};
 
 /// What a builtin returns that always makes a new string.
@@ -15,12 +17,8 @@ builtins! {
     #[is(returning(NEW_STRING))]
     fn upper(heap, text: &'a str) -> Value<'a> {
         heap.build_string(|out| {
-            if text.is_ascii() {
-                out.push_str(text);
-                out.make_ascii_uppercase();
-            } else {
-                out.extend(text.chars().flat_map(char::to_uppercase));
-            }
+            out.push_mapped(text, may_have_case, |out, letter| out.extend(letter.to_uppercase()));
+            out.make_ascii_uppercase();
         })
     }
 
@@ -30,18 +28,20 @@ builtins! {
     #[example(jmespath, "lower('ÉCOLE-7')" => r#""école-7""#)]
     #[is(returning(NEW_STRING))]
     fn lower(heap, text: &'a str) -> Value<'a> {
-        heap.build_string(|out| {
-            if text.is_ascii() {
-                out.push_str(text);
-                out.make_ascii_lowercase();
-            } else if text.contains('Σ') {
-                // The one letter whose lower case depends on its neighbours.
-                memory::require(3 * text.len());
-                out.push_str(&text.to_lowercase());
-            } else {
-                out.extend(text.chars().flat_map(char::to_lowercase));
-            }
-        })
+        let mut has_sigma = false;
+        let lowered = heap.build_string(|out| {
+            out.push_mapped(text, may_have_case, |out, letter| {
+                has_sigma |= letter == 'Σ';
+                out.extend(letter.to_lowercase());
+            });
+            out.make_ascii_lowercase();
+        });
+        if !has_sigma {
+            return lowered;
+        }
+        // The one letter whose lower case depends on its neighbours.
+        memory::require(3 * text.len());
+        heap.string(&text.to_lowercase())
     }
 
     /// Tells whether `text` begins with `prefix`. Case matters.
@@ -68,7 +68,7 @@ builtins! {
 
     /// The number of code points in `text`.
     fn count_code_points(_heap, text: &'a str) -> usize {
-        text.chars().count()
+        Unit::CodePoint.count(text)
     }
 
     /// A string as it is, and any other value as its compact JSON text.
@@ -84,10 +84,61 @@ builtins! {
     }
 }
 
+/// Whether a character that starts with `byte` is beyond ASCII, and may be a letter of a script with two cases.
+#[inline]
+fn may_have_case(byte: u8) -> bool {
+    matches!(byte, 0xC2..=0xD6) | matches!(byte, 0xE1 | 0xE2) | (byte == 0xEA) | (byte >= 0xEF)
+}
+
 /// The usual text of a UUID, in lower case.
 pub(crate) fn uuid_text(heap: &Heap, bits: u128) -> Value<'_> {
-    heap.build_string(|out| {
-        write!(out, "{bits:032x}").expect("a string takes any text");
-        [8, 13, 18, 23].into_iter().for_each(|position| out.for_short_text().insert(position, '-'));
+    let digits = bits.to_be_bytes().map(hex_digits);
+    let digits = str::from_utf8(digits.as_flattened()).expect("they are ASCII");
+    heap.joined(&[
+        &digits[..8],
+        "-",
+        &digits[8..12],
+        "-",
+        &digits[12..16],
+        "-",
+        &digits[16..20],
+        "-",
+        &digits[20..],
+    ])
+}
+
+/// The byte offsets of `part` in `text`, from the left and without overlap. An empty part is at every boundary.
+#[inline]
+pub(crate) fn occurrences(text: &str, part: &str) -> impl Iterator<Item = usize> {
+    memmem::find_iter(text.as_bytes(), part).filter(|offset| text.is_char_boundary(*offset))
+}
+
+/// `text` with `new` in place of the first `count` occurrences of `old`.
+pub(crate) fn replaced<'a>(
+    heap: &'a Heap,
+    text: &str,
+    old: &str,
+    new: &str,
+    count: usize,
+) -> Result<Value<'a>, Fault> {
+    heap.try_build_string(|out| {
+        let mut copied = 0;
+        for offset in occurrences(text, old).take(count) {
+            heap.reserve(out.len())?;
+            out.extend([&text[copied..offset], new]);
+            copied = offset + old.len();
+        }
+        out.push_str(&text[copied..]);
+        Ok(())
     })
+}
+
+#[test]
+fn case_changes_as_the_standard_library_has_it() {
+    let heap = Heap::new(crate::Limits::default());
+    let all: String = ('\0'..='\u{1FFFF}').filter(|letter| *letter != 'Σ').collect();
+    for text in [&all, "ΟΔΟΣ Σ A"] {
+        assert_eq!(heap.str(upper(&heap, text)), Some(&*text.to_uppercase()));
+        assert_eq!(heap.str(lower(&heap, text)), Some(&*text.to_lowercase()));
+    }
 }

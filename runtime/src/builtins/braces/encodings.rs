@@ -135,17 +135,27 @@ builtins! {
     #[is(returning(NEW_STRING_OR_NULL))]
     fn uri_decode(heap, text: Subject<'a>, charset: CharsetName<'a>) -> Result<Value<'a>, Fault> {
         let Some(text) = text.0 else { return Ok(Value::ABSENT) };
-        let is_escape = |rest: &str| rest.get(..2).is_some_and(|pair| pair.bytes().all(|byte| byte.is_ascii_hexdigit()));
-        if !text.split('%').skip(1).all(is_escape) {
-            return Err(Fault::invalid("`%` needs two hexadecimal digits"));
-        }
-        Ok(heap.build_string(|out| {
-            // Only escapes are in the character set; the text around them is already decoded.
-            for piece in text.split_inclusive(|next: char| next == '+' || !next.is_ascii()) {
-                let escaped = piece.trim_end_matches(|next: char| next == '+' || !next.is_ascii());
-                decode(&Cow::from(percent_encoding::percent_decode_str(escaped)), &charset, out);
-                out.push_str(if piece.ends_with('+') { " " } else { &piece[escaped.len()..] });
+        heap.try_build_string(|out| {
+            let mut rest = text;
+            while let Some(special) = memchr::memchr2(b'%', b'+', rest.as_bytes()) {
+                out.push_str(&rest[..special]);
+                rest = &rest[special..];
+                if let Some(after) = rest.strip_prefix('+') {
+                    out.push(' ');
+                    rest = after;
+                    continue;
+                }
+                // Only escapes are in the character set; the text around them is already decoded.
+                let is_escape = |escape: &&[u8]| matches!(escape, [b'%', high, low] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit());
+                let escapes;
+                (escapes, rest) = rest.split_at(3 * rest.as_bytes().chunks(3).take_while(is_escape).count());
+                if escapes.is_empty() {
+                    return Err(Fault::invalid("`%` needs two hexadecimal digits"));
+                }
+                decode(&Cow::from(percent_encoding::percent_decode_str(escapes)), &charset, out);
             }
-        }))
+            out.push_str(rest);
+            Ok(())
+        })
     }
 }

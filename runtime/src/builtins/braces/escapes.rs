@@ -1,10 +1,9 @@
 //! Escaping for JSON, XML, HTML and CSV, by the rules of Apache Commons Text.
 
-use std::fmt::Write;
-
 use super::coercion::{NEW_STRING_OR_NULL, Subject, choose};
 use super::entities::{self, Entities};
 use crate::builtins::{Pattern, PatternRef};
+use crate::text::hex_digits;
 use crate::{Fault, Heap, TextBuilder, Value};
 
 #[derive(Clone, Copy)]
@@ -38,17 +37,22 @@ const SHORT_ESCAPES: [(char, char); 8] = [
 const CSV_SPECIALS: [char; 4] = [',', '"', '\r', '\n'];
 
 fn escape_json(text: &str, out: &mut TextBuilder) {
-    for character in text.chars() {
+    let is_special =
+        |byte: u8| !(b' '..=0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\') | (byte == b'/');
+    out.push_mapped(text, is_special, |out, character| {
         match SHORT_ESCAPES.iter().find(|(plain, _)| *plain == character) {
             Some((_, letter)) => out.extend(['\\', *letter]),
-            None if (' '..='\u{7f}').contains(&character) => out.push(character),
             None => {
                 for unit in character.encode_utf16(&mut [0; 2]) {
-                    write!(out, "\\u{unit:04X}").expect("a string takes any text");
+                    out.push_str("\\u");
+                    let digits = unit.to_be_bytes().map(hex_digits);
+                    out.extend(
+                        digits.as_flattened().iter().map(|digit| char::from(digit.to_ascii_uppercase())),
+                    );
                 }
             }
         }
-    }
+    });
 }
 
 /// The character and the length of the JSON escape that `text` begins with. Half a surrogate pair becomes U+FFFD.
@@ -84,13 +88,14 @@ pub(super) fn unescape_json(mut rest: &str, out: &mut TextBuilder) -> Result<(),
 }
 
 fn escape_markup(text: &str, entities: Entities, out: &mut TextBuilder) {
-    for character in text.chars() {
-        let may_have_name = !character.is_ascii_alphanumeric();
-        match may_have_name.then(|| entities.binary_search_by_key(&character, |(known, _)| *known)) {
-            Some(Ok(found)) => out.extend(["&", entities[found].1, ";"]),
-            _ => out.push(character),
+    let may_have_name =
+        |byte: u8| b"\"&'<>".iter().fold(!byte.is_ascii(), |any, named| any | (byte == *named));
+    out.push_mapped(text, may_have_name, |out, character| {
+        match entities.binary_search_by_key(&character, |(known, _)| *known) {
+            Ok(found) => out.extend(["&", entities[found].1, ";"]),
+            Err(_) => out.push(character),
         }
-    }
+    });
 }
 
 /// What is not a known reference stays as it is.

@@ -1,26 +1,19 @@
 //! Strings, measured and indexed in UTF-16 units as Java does.
 
-use unicode_normalization::UnicodeNormalization;
+use memchr::memmem;
+use unicode_normalization::char::decompose_canonical;
 
 use super::coercion::{Condition, NEW_STRING_OR_NULL, Subject, Text, Whole};
 use crate::builtins::java::{self, slice_utf16, utf16_length};
+use crate::builtins::measure::Unit;
 use crate::builtins::strings::{NEW_STRING, lower, upper};
-use crate::{Fault, Heap, Value};
+use crate::{Fault, Heap, TextBuilder, Value};
 
 /// The byte offsets of the character boundaries at or before, and at or after, an offset in units.
 fn boundaries(text: &str, units: i64) -> (usize, usize) {
     let units = units.clamp(0, text.len() as i64) as usize;
-    if text.as_bytes()[..units].is_ascii() {
-        return (units, units);
-    }
-    let mut seen = 0;
-    for (offset, character) in text.char_indices() {
-        if seen + character.len_utf16() > units {
-            return (offset, if seen == units { offset } else { offset + character.len_utf8() });
-        }
-        seen += character.len_utf16();
-    }
-    (text.len(), text.len())
+    let (after, seen) = Unit::Utf16.prefix(text, units);
+    (if seen > units { text.floor_char_boundary(after - 1) } else { after }, after)
 }
 
 fn position(text: &str, offset: Option<usize>) -> i64 {
@@ -89,15 +82,13 @@ builtins! {
     #[example(braces, r#"NORMALIZE("Besançon, 5 €")"# => r#""Besancon, 5 ""#)]
     #[is(returning(NEW_STRING_OR_NULL))]
     fn normalize(heap, text: Subject<'a>) -> Option<Value<'a>> {
-        text.0.map(|text| match text.is_ascii() {
-            true => heap.string(text),
-            false => heap.build_string(|out| out.extend(text.nfd().filter(char::is_ascii))),
-        })
+        let base = |out: &mut TextBuilder, letter| decompose_canonical(letter, |part| out.extend(part.is_ascii().then_some(part)));
+        text.0.map(|text| heap.build_string(|out| out.push_mapped(text, |byte| !byte.is_ascii(), base)))
     }
 
     #[is(returning(NEW_STRING))]
     fn tabs_to_spaces(heap, text: &'a str) -> Value<'a> {
-        heap.build_string(|out| out.extend(text.chars().map(|next| if next == '\t' { ' ' } else { next })))
+        heap.build_string(|out| out.push_mapped(text, |byte| byte == b'\t', |out, _| out.push(' ')))
     }
 
     /// Tells whether `part` occurs in `text`. Case matters, and null contains nothing.
@@ -113,7 +104,7 @@ builtins! {
     fn index_of(_heap, text: Subject<'a>, part: Text<'a>, from: Option<Whole>) -> i64 {
         let Some(text) = text.0 else { return -1 };
         let (_, start) = boundaries(text, from.map_or(0, |from| from.0));
-        position(text, text[start..].find(part.0).map(|offset| start + offset))
+        position(text, memmem::find(&text.as_bytes()[start..], part.0.as_bytes()).map(|offset| start + offset))
     }
 
     /// The last position of `part` in `text` that is not after `from`, or -1. Positions count from 0.
@@ -122,7 +113,8 @@ builtins! {
     fn last_index_of(_heap, text: Subject<'a>, part: Text<'a>, from: Option<Whole>) -> i64 {
         let Some(text) = text.0 else { return -1 };
         let latest = from.map_or(text.len(), |from| boundaries(text, from.0).0);
-        position(text, text[..text.floor_char_boundary(latest + part.0.len())].rfind(part.0))
+        let within = &text[..text.floor_char_boundary(latest + part.0.len())];
+        position(text, memmem::rfind(within.as_bytes(), part.0.as_bytes()))
     }
 
     /// The part of `text` from `start` up to `end`. A range that is not within the text is an error, or, if `throw`

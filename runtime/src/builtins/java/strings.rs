@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use crate::builtins::measure::Unit;
 use crate::memory;
 
 /// `String.length`. The length of a prefix is the Java offset of what follows it.
 #[inline]
 pub fn utf16_length(text: &str) -> usize {
-    let units = |byte: u8| usize::from(byte & 0xC0 != 0x80) + usize::from(byte >= 0xF0);
-    if text.is_ascii() { text.len() } else { text.bytes().map(units).sum() }
+    Unit::Utf16.count(text)
 }
 
 /// `String.compareTo`.
@@ -27,12 +27,18 @@ pub fn compare_utf16(left: &str, right: &str) -> Ordering {
 /// `String.substring`, or `None` where that throws. Half a surrogate pair becomes U+FFFD.
 #[inline]
 pub fn slice_utf16(text: &str, units: Range<usize>) -> Option<Cow<'_, str>> {
-    if text.as_bytes().get(..units.end)?.is_ascii() {
-        return text.get(units).map(Cow::Borrowed);
+    let (start, before) = Unit::Utf16.prefix(text, units.start);
+    let (end, through) = Unit::Utf16.prefix(text, units.end);
+    if units.start > units.end || through < units.end {
+        return None;
     }
-    memory::require(7 * units.end);
-    let prefix: Vec<u16> = text.encode_utf16().take(units.end).collect();
-    prefix.get(units).map(|units| String::from_utf16_lossy(units).into())
+    if units.is_empty() || (before, through) == (units.start, units.end) {
+        return Some(text[start..end].into());
+    }
+    let half = |is_cut| if is_cut { "\u{FFFD}" } else { "" };
+    let whole = &text[start..if through > units.end { text.floor_char_boundary(end - 1) } else { end }];
+    memory::require(whole.len());
+    Some([half(before > units.start), whole, half(through > units.end)].concat().into())
 }
 
 /// `String.trim`: strips spaces and control characters.

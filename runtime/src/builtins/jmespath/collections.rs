@@ -2,6 +2,7 @@
 
 use super::{bounds, substring, wrong_part};
 use crate::builtins::collections::NEW_ARRAY;
+use crate::builtins::measure::Unit;
 use crate::builtins::{Elements, Members};
 use crate::{Fault, Kinds, ObjectBuilder, Tag, Value};
 
@@ -17,7 +18,7 @@ builtins! {
             return Some(if backwards { heap.array(within.rev().step_by(stride)) } else { heap.array(within.step_by(stride)) });
         }
         let text = heap.str(subject)?;
-        let within = substring(text, bounds(text.chars().count(), start, stop, backwards));
+        let within = substring(text, bounds(Unit::CodePoint.count(text), start, stop, backwards));
         Some(heap.array([match step {
             1 => heap.string(within),
             2.. => heap.build_string(|out| out.extend(within.chars().step_by(stride))),

@@ -6,6 +6,7 @@ pub mod sorting;
 pub mod strings;
 
 use super::core;
+use super::measure::Unit;
 use crate::{Fault, Heap, Number, Value};
 
 /// A type error. `need` is such as "`join` needs a string as each element".
@@ -42,8 +43,6 @@ fn bounds(length: usize, start: Option<i64>, stop: Option<i64>, backwards: bool)
 
 /// The code points of `text` at these positions.
 fn substring(text: &str, positions: std::ops::Range<usize>) -> &str {
-    let offset =
-        |text: &str, position| text.char_indices().nth(position).map_or(text.len(), |(offset, _)| offset);
-    let rest = &text[offset(text, positions.start)..];
-    &rest[..offset(rest, positions.len())]
+    let rest = &text[Unit::CodePoint.prefix(text, positions.start).0..];
+    &rest[..Unit::CodePoint.prefix(rest, positions.len()).0]
 }

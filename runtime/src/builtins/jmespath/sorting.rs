@@ -59,6 +59,11 @@ fn sorted<'a>(
     let order = heap.collect(ranked(heap, function, keys.0)?);
     sort_by_rank(order);
     for tied in order.chunk_by_mut(|left, right| left.rank == right.rank).filter(|tied| tied.len() > 1) {
+        // The rank of a number that a double holds exactly tells all about it.
+        if keys.0[tied[0].position].number().is_some_and(|number| number.to_f64().abs() < 1e15) {
+            tied.sort_unstable_by_key(|key| key.position);
+            continue;
+        }
         let decoded = heap.collect(tied.iter().map(|key| (heap.decoded(keys.0[key.position]), *key)));
         // Breaking ties by position is stable without the memory that a stable sort allocates.
         decoded.sort_unstable_by(|(left, first), (right, second)| {

@@ -1,9 +1,12 @@
 //! Strings, measured in code points.
 
+use memchr::memmem;
+
 use super::{amount, bounds, substring, whole, wrong_part};
 use crate::builtins::Elements;
 use crate::builtins::collections::NEW_ARRAY;
-use crate::builtins::strings::NEW_STRING;
+use crate::builtins::measure::Unit;
+use crate::builtins::strings::{NEW_STRING, occurrences, replaced};
 use crate::{ArrayBuilder, Fault, Heap, Number, Value};
 
 /// `search` gives a byte offset in the part of `text` between the bounds.
@@ -14,9 +17,9 @@ fn find(
     search: impl Fn(&str) -> Option<usize>,
 ) -> Result<Option<usize>, Fault> {
     let [start, end] = limits.map(|limit| limit.map(|limit| whole(limit, role)).transpose());
-    let positions = bounds(text.chars().count(), start?, end?, false);
+    let positions = bounds(Unit::CodePoint.count(text), start?, end?, false);
     let within = substring(text, positions.clone());
-    Ok(search(within).map(|offset| positions.start + within[..offset].chars().count()))
+    Ok(search(within).map(|offset| positions.start + Unit::CodePoint.count(&within[..offset])))
 }
 
 fn is_trimmed(characters: Option<&str>) -> impl Fn(char) -> bool {
@@ -37,7 +40,7 @@ fn padding(
     let (Some(fill), None) = (characters.next(), characters.next()) else {
         return Err(Fault::invalid("the fill for padding must be exactly one character"));
     };
-    let count = amount(width, "the width to pad to")?.saturating_sub(text.chars().count());
+    let count = amount(width, "the width to pad to")?.saturating_sub(Unit::CodePoint.count(text));
     heap.reserve(count.saturating_mul(fill.len_utf8()))?;
     Ok(std::iter::repeat_n(fill, count))
 }
@@ -69,14 +72,14 @@ builtins! {
     #[example(jmespath, "find_first('é-a-b', '-')" => "1")]
     #[example(jmespath, "find_first('é-a-b', '-', `2`, `3`)" => "null")]
     fn find_first(_heap, text: &'a str, part: &'a str, start: Option<Number>, end: Option<Number>) -> Result<Option<usize>, Fault> {
-        find(text, [start, end], "a bound of `find_first`", |within| within.find(part).filter(|_| !part.is_empty()))
+        find(text, [start, end], "a bound of `find_first`", |within| memmem::find(within.as_bytes(), part.as_bytes()).filter(|_| !part.is_empty()))
     }
 
     /// Like [`find_first`](#find_first), for the last `part`.
     #[name(jmespath = "find_last")]
     #[example(jmespath, "find_last('é-a-b', '-')" => "3")]
     fn find_last(_heap, text: &'a str, part: &'a str, start: Option<Number>, end: Option<Number>) -> Result<Option<usize>, Fault> {
-        find(text, [start, end], "a bound of `find_last`", |within| within.rfind(part).filter(|_| !part.is_empty()))
+        find(text, [start, end], "a bound of `find_last`", |within| memmem::rfind(within.as_bytes(), part.as_bytes()).filter(|_| !part.is_empty()))
     }
 
     /// Strips any of `characters` from both ends; Unicode white space if they are left out or empty.
@@ -107,7 +110,10 @@ builtins! {
     #[is(returning(NEW_STRING))]
     fn pad_left(heap, text: &'a str, width: Number, fill: Option<&'a str>) -> Result<Value<'a>, Fault> {
         let padding = padding(heap, text, width, fill)?;
-        Ok(heap.build_string(|out| out.extend(padding.chain(text.chars()))))
+        Ok(heap.build_string(|out| {
+            out.extend(padding);
+            out.push_str(text);
+        }))
     }
 
     /// Like [`pad_left`](#pad_left), after `text`.
@@ -116,7 +122,10 @@ builtins! {
     #[is(returning(NEW_STRING))]
     fn pad_right(heap, text: &'a str, width: Number, fill: Option<&'a str>) -> Result<Value<'a>, Fault> {
         let padding = padding(heap, text, width, fill)?;
-        Ok(heap.build_string(|out| out.extend(text.chars().chain(padding))))
+        Ok(heap.build_string(|out| {
+            out.push_str(text);
+            out.extend(padding);
+        }))
     }
 
     /// Replaces the literal text `old` with `new`, from the left, at most `count` times.
@@ -125,16 +134,7 @@ builtins! {
     #[is(returning(NEW_STRING))]
     fn replace(heap, text: &'a str, old: &'a str, new: &'a str, count: Option<Number>) -> Result<Value<'a>, Fault> {
         let count = count.map_or(Ok(usize::MAX), |count| amount(count, "the count of `replace`"))?;
-        heap.try_build_string(|out| {
-            let mut copied = 0;
-            for (offset, _) in text.match_indices(old).take(count) {
-                heap.reserve(out.len())?;
-                out.extend([&text[copied..offset], new]);
-                copied = offset + old.len();
-            }
-            out.push_str(&text[copied..]);
-            Ok(())
-        })
+        replaced(heap, text, old, new, count)
     }
 
     /// Cuts `text` at the literal `separator`, from the left, at most `count` times. An empty separator cuts between
@@ -145,7 +145,7 @@ builtins! {
     #[is(returning(NEW_ARRAY))]
     fn split(heap, text: &'a str, separator: &'a str, count: Option<Number>) -> Result<Value<'a>, Fault> {
         let count = count.map_or(Ok(usize::MAX), |count| amount(count, "the count of `split`"))?;
-        let cuts = text.match_indices(separator).map(|(offset, _)| offset);
+        let cuts = occurrences(text, separator);
         let (mut pieces, mut start) = (ArrayBuilder::new(heap), 0);
         for cut in cuts.filter(|cut| !separator.is_empty() || (1..text.len()).contains(cut)).take(count) {
             heap.charge(1)?;

@@ -4,7 +4,7 @@
 
 use super::text::is_integer;
 use crate::builtins::{Parameter, Pattern, PatternRef, java};
-use crate::{ArrayBuilder, Fault, Heap, Kinds, Number, Value};
+use crate::{ArrayBuilder, Fault, Heap, Kinds, Number, Tag, Value};
 
 /// What a function gives: a value, absent, or a budget that ran out.
 pub type Answer<'a> = Result<Option<Value<'a>>, Fault>;
@@ -76,8 +76,8 @@ pub fn pattern<'a, P: Pattern>(heap: &'a Heap, argument: Value<'a>) -> Option<Pa
 /// The number in decimal text, which is infinite past the doubles. Plain digits that fit 64 bits are an integer.
 pub fn read_number(text: &str) -> Option<Number> {
     // Rust also reads words such as `NaN`.
-    let double = || java::trim(text).parse().ok().filter(|_| text.bytes().any(|byte| byte.is_ascii_digit()));
-    text.parse().ok().map(Number::Integer).or_else(|| double().map(Number::Float))
+    text.bytes().find(u8::is_ascii_digit)?;
+    text.parse().ok().map(Number::Integer).or_else(|| java::trim(text).parse().ok().map(Number::Float))
 }
 
 pub fn read_boolean(text: &str) -> Option<bool> {
@@ -98,8 +98,8 @@ pub fn integer(value: Value<'_>) -> Option<i64> {
 #[inline]
 pub fn numeric<'a>(heap: &'a Heap, value: Value<'a>) -> Option<Number> {
     match value.number() {
-        Some(double @ Number::Float(_)) => Some(integer(value).map_or(double, Number::Integer)),
-        Some(integer) => Some(integer),
+        Some(double) if value.tag() == Tag::Float => Some(integer(value).map_or(double, Number::Integer)),
+        Some(number) => Some(number),
         None => read_number(heap.str(value)?),
     }
 }

@@ -56,7 +56,12 @@ impl Stars {
         starts.chain(ends).all(|(ours, theirs)| ours == theirs).then_some(())?;
         for (star, text) in (1..).zip(&self.between) {
             let least = rest.chars().next()?.len_utf8();
-            let length = least + memchr::memmem::find(&rest.as_bytes()[least..], text.as_bytes())?;
+            let after = &rest.as_bytes()[least..];
+            let length = least
+                + match text.as_bytes() {
+                    [only] => after.iter().position(|byte| byte == only),
+                    longer => memchr::memmem::find(after, longer),
+                }?;
             if star == number {
                 return Some(&rest[..length]);
             }

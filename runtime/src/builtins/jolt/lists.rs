@@ -1,12 +1,14 @@
 //! JOLT's functions on lists, and its guards.
 
-use std::cmp::Ordering;
+use foldhash::{HashSet, HashSetExt};
 
 use super::arguments::{Answer, integer, led, list, single};
 use super::keys;
 use super::text::{is_integer, push_scalar};
+use crate::builtins::Elements;
 use crate::builtins::java::{compare_utf16, utf16_length};
-use crate::{ArrayBuilder, Fault, Heap, Kinds, ObjectBuilder, TextBuilder, Value};
+use crate::builtins::jmespath::sorting;
+use crate::{ArrayBuilder, Fault, Heap, Kinds, Number, ObjectBuilder, TextBuilder, Value, memory};
 
 fn or_null(value: Value<'_>) -> Value<'_> {
     if value.is_absent() { Value::NULL } else { value }
@@ -37,6 +39,31 @@ fn without_nulls<'a>(heap: &'a Heap, value: Value<'a>, deep: bool) -> Result<Val
     } else {
         Ok(value)
     }
+}
+
+/// What two items share only if they are duplicates.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    String(&'a str),
+    Integer(i64),
+    Double(u64),
+    Other(&'a str),
+}
+
+fn identity<'a>(heap: &'a Heap, item: Value<'a>) -> Result<Identity<'a>, Fault> {
+    Ok(match (heap.str(item), item.number()) {
+        (Some(text), _) => Identity::String(text),
+        (_, Some(Number::Integer(integer))) => Identity::Integer(integer),
+        (_, Some(Number::Float(double))) if double.is_finite() && !is_integer(item) => {
+            Identity::Double(double.to_bits())
+        }
+        _ if let Some(integer) = integer(item) => Identity::Integer(integer),
+        _ => {
+            let sorted = keys::sort(heap, item)?;
+            let text = heap.try_build_string(|out| push_identity(heap, sorted, out))?;
+            Identity::Other(heap.str(text).unwrap_or_default())
+        }
+    })
 }
 
 /// Text that two values share only if they are of the same kinds and equal, member for member in order.
@@ -96,24 +123,29 @@ builtins! {
     #[name(jolt = "sort")]
     #[example(jolt, "=sort('b', 'B', 'a')" => r#"["B","a","b"]"#)]
     #[example(jolt, "=sort(2, 1.5)" => "absent")]
-    fn sort_list(heap, items: &[Value<'a>]) -> Option<Value<'a>> {
-        let Some(items) = list(heap, items) else { return single(items) };
+    #[is(total)]
+    fn sort_list(heap, items: &[Value<'a>]) -> Answer<'a> {
+        let Some(items) = list(heap, items) else { return Ok(single(items)) };
         let all = |test: fn(Value<'a>) -> bool| items.iter().copied().all(test);
         let sorted = heap.collect(items.iter().map(|item| heap.decoded(*item)));
-        if all(|item| item.is(Kinds::STRING)) {
+        // Without surrogate pairs, Java's order of strings is that of their code points.
+        let has_no_pair = |item: &Value<'a>| heap.str(*item).is_some_and(|text| text.bytes().all(|byte| byte < 0xF0));
+        if all(is_integer) || sorted.iter().all(has_no_pair) {
+            return sorting::sort(heap, Elements(sorted)).map(Some);
+        } else if all(|item| item.is(Kinds::STRING)) {
             let text = |item: &Value<'a>| heap.str(*item).unwrap_or_default();
             sorted.sort_unstable_by(|left, right| compare_utf16(text(left), text(right)));
-        } else if all(is_integer) {
-            sorted.sort_unstable_by(|left, right| heap.order(*left, *right).unwrap_or(Ordering::Equal));
         } else if all(|item| item.is(Kinds::NUMBER) && !is_integer(item)) {
-            let double = |item: &Value<'a>| item.number().map_or(0.0, |number| number.to_f64());
-            sorted.sort_by(|left, right| double(left).total_cmp(&double(right)));
+            let double = |position: usize| (items[position].number().map_or(0.0, Number::to_f64), position);
+            let order = heap.collect((0..items.len()).map(double));
+            order.sort_unstable_by(|left, right| left.0.total_cmp(&right.0).then(left.1.cmp(&right.1)));
+            return Ok(Some(heap.array(order.iter().map(|(_, position)| items[*position]))));
         } else if all(|item| item.is(Kinds::BOOLEAN)) {
             sorted.sort_unstable_by_key(|item| item.is(Kinds::TRUE));
         } else if items.len() > 1 {
-            return None;
+            return Ok(None);
         }
-        Some(heap.array(sorted.iter().copied()))
+        Ok(Some(heap.array(sorted.iter().copied())))
     }
 
     /// A list or an object without its nulls.
@@ -138,12 +170,11 @@ builtins! {
     #[is(total)]
     fn squash_duplicates(heap, items: &[Value<'a>]) -> Answer<'a> {
         let Some(items) = list(heap, items) else { return Ok(single(items)) };
-        let (mut seen, mut distinct) = (ObjectBuilder::new(heap), ArrayBuilder::new(heap));
+        heap.charge(items.len())?;
+        memory::require(3 * size_of::<Identity>() * items.len());
+        let (mut seen, mut distinct) = (HashSet::with_capacity(items.len()), ArrayBuilder::new(heap));
         for &item in items {
-            let sorted = keys::sort(heap, item)?;
-            let identity = heap.try_build_string(|out| push_identity(heap, sorted, out))?;
-            if seen.get(identity).is_absent() {
-                seen.insert(identity, Value::NULL);
+            if seen.insert(identity(heap, item)?) {
                 distinct.push(item);
             }
         }

@@ -16,12 +16,17 @@ fn extreme<'a>(heap: &'a Heap, arguments: &[Value<'a>], wanted: Ordering) -> Opt
     let candidates = list(heap, arguments)?.iter().filter_map(|&item| {
         if item.is(Kinds::NUMBER) { Some(item) } else { numeric(heap, item).map(number_value) }
     });
-    candidates.reduce(|best, next| match heap.order(next, best) {
-        _ if next.is_absent() => next,
-        Some(Ordering::Equal) if is_integer(next) => next,
-        order if order == Some(wanted) => next,
-        _ => best,
-    })
+    let double = |item: Value<'_>| item.number().map_or(f64::NAN, Number::to_f64);
+    let best = candidates.map(|item| (double(item), item)).reduce(|best, next| {
+        match next.0.partial_cmp(&best.0).filter(|order| order.is_ne()).or_else(|| heap.order(next.1, best.1))
+        {
+            _ if next.1.is_absent() => next,
+            Some(Ordering::Equal) if is_integer(next.1) => next,
+            order if order == Some(wanted) => next,
+            _ => best,
+        }
+    });
+    best.map(|(_, item)| item)
 }
 
 fn doubles<'a>(heap: &'a Heap, items: &[Value<'a>]) -> impl Iterator<Item = f64> {

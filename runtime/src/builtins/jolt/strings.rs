@@ -140,10 +140,7 @@ builtins! {
     fn replace(heap, arguments: &[Value<'a>]) -> Answer<'a> {
         let Some(&[text, old, new]) = list(heap, arguments) else { return Ok(None) };
         let [Some(text), Some(old), Some(new)] = [text, old, new].map(|value| heap.str(value)) else { return Ok(None) };
-        heap.try_build_string(|out| text.split(old).enumerate().try_for_each(|(position, piece)| {
-            out.extend([if position == 0 { "" } else { new }, piece]);
-            heap.reserve(out.len())
-        })).map(Some)
+        strings::replaced(heap, text, old, new, usize::MAX).map(Some)
     }
 
     /// `(text, regex, new)`: replaces every match of a Java regex. In `new`, `$1` is the first group.

@@ -6,26 +6,28 @@ use crate::{Fault, Heap, Json, Kinds, Number, Tag, TextBuilder, Value};
 /// Whether the JSON text of a number, however long, has neither a fraction nor an exponent.
 #[inline]
 pub fn is_integer(value: Value<'_>) -> bool {
-    match (value.tag(), value.number()) {
-        (_, Some(Number::Integer(_))) => true,
-        (Tag::SpelledNumber, _) => value.spelling().is_some_and(|text| !text.contains(['.', 'e', 'E'])),
-        (Tag::Float, Some(Number::Float(float))) => float.fract() == 0.0 && float.abs() < 1e21,
-        _ => false,
+    match (value.tag(), value.spelling()) {
+        (Tag::SpelledNumber, Some(text)) => text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'),
+        (Tag::Float, _) => {
+            value.number().map(Number::to_f64).is_some_and(|float| float.fract() == 0.0 && float.abs() < 1e21)
+        }
+        (tag, _) => tag == Tag::Integer,
     }
 }
 
 #[inline]
 pub fn push_scalar<'a>(heap: &'a Heap, value: Value<'a>, out: &mut TextBuilder) {
+    if let Some(digits) = value.spelling().filter(|text| is_integer(value) && *text != "-0") {
+        return out.push_str(digits);
+    }
     match heap.view(value) {
         Json::String(text) => out.push_str(text),
         Json::Number(Number::Integer(integer)) => out.push_str(itoa::Buffer::new().format(integer)),
-        Json::Number(Number::Float(double)) => {
-            match (is_integer(value) || !double.is_finite(), value.spelling()) {
-                (true, Some(digits)) => out.push_str(digits),
-                (true, None) => out.push_str(FloatText::javascript(double).as_str()),
-                (false, _) => out.push_str(FloatText::java(double).as_str()),
-            }
-        }
+        Json::Number(Number::Float(double)) => match value.spelling() {
+            Some(digits) if !double.is_finite() => out.push_str(digits),
+            _ if is_integer(value) => out.push_str(FloatText::javascript(double).as_str()),
+            _ => out.push_str(FloatText::java(double).as_str()),
+        },
         Json::Boolean(boolean) => out.push_str(if boolean { "true" } else { "false" }),
         _ => out.push_str("null"),
     }

@@ -6,6 +6,7 @@ use crate::builtins::collections::NEW_ARRAY;
 use crate::builtins::java::{compare_utf16, slice_utf16, utf16_length};
 use crate::builtins::strings::NEW_STRING;
 use crate::number::{Operator, Precision};
+use crate::object::Built;
 use crate::{Fault, FaultKind, Heap, Json, Kinds, Member, Number, ObjectBuilder, Tag, Value};
 
 pub(super) const NEW_OBJECT: Kinds = Kinds::of(&[Tag::Object]);
@@ -119,17 +120,15 @@ builtins! {
     }
 }
 
-/// Makes objects with these two keys.
+/// Makes objects with these two distinct keys, of values that are present.
 pub(super) fn pair_maker<'a>(
     heap: &'a Heap,
     names: [&str; 2],
 ) -> impl Fn(Value<'a>, Value<'a>) -> Value<'a> + use<'a> {
     let names = names.map(|name| heap.key(heap.string(name)).expect("it is a string"));
     move |first, second| {
-        let mut pair = ObjectBuilder::with_capacity(heap, 2);
-        pair.insert(names[0], first);
-        pair.insert(names[1], second);
-        pair.finish()
+        let members = [Member { key: names[0], value: first }, Member { key: names[1], value: second }];
+        Built::copy(heap, &members, 0).value().finished()
     }
 }
 

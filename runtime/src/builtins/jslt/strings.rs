@@ -8,6 +8,7 @@ use crate::builtins::collections::NEW_ARRAY;
 use crate::builtins::strings::{NEW_STRING, to_text, uuid_text};
 use crate::builtins::{Elements, PatternRef, java};
 use crate::pattern::regex::Regex;
+use crate::text::hex_digits;
 use crate::{ArrayBuilder, Fault, Heap, Json, Kinds, ObjectBuilder, TextBuilder, Value};
 
 builtins! {
@@ -125,9 +126,8 @@ builtins! {
     #[example(jslt, r#"sha256-hex("abc")[ : 16]"# => r#""ba7816bf8f01cfea""#)]
     #[is(returning(NEW_STRING))]
     fn sha256_hex(heap, text: &'a str) -> Value<'a> {
-        let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-        let digest = Sha256::digest(text);
-        heap.build_string(|out| out.extend(digest.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])))
+        let digits = <[u8; 32]>::from(Sha256::digest(text)).map(hex_digits);
+        heap.string(str::from_utf8(digits.as_flattened()).expect("they are ASCII"))
     }
 
     /// A 32-bit hash, which does not depend on the order of keys.
