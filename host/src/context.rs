@@ -91,19 +91,28 @@ pub fn merge(earlier: &[u8], later: &[u8]) -> Vec<u8> {
     if !(earlier.starts_with(b"{") && later.starts_with(b"{")) {
         return later.into();
     }
-    let mut members: Vec<(&[u8], Vec<u8>)> = Vec::new();
-    let mut positions = HashMap::new();
-    for object in [earlier, later] {
+    // Each key with its last value on either side.
+    let (mut members, mut positions) = (Vec::<(&[u8], [Option<&[u8]>; 2])>::new(), HashMap::new());
+    for (side, object) in [earlier, later].into_iter().enumerate() {
         for (key, value) in json::members(object) {
             let mut name = Vec::new();
             json::unescape(&object[key.clone()], &mut name);
             let position = *positions.entry(name).or_insert_with(|| {
-                members.push((&object[key], Vec::new()));
+                members.push((&object[key], [None; 2]));
                 members.len() - 1
             });
-            members[position].1 = merge(&members[position].1, &object[value]);
+            members[position].1[side] = Some(&object[value]);
         }
     }
-    let members: Vec<Vec<u8>> = members.iter().map(|(key, value)| [key, &b":"[..], value].concat()).collect();
-    [b"{", &members.join(&b',')[..], b"}"].concat()
+    let merged = |(key, [earlier, later]): (&[u8], [Option<&[u8]>; 2])| {
+        let earlier = earlier.unwrap_or_default();
+        [key, b":", &later.map_or_else(|| earlier.into(), |later| merge(earlier, later))].concat()
+    };
+    [b"{", &members.into_iter().map(merged).collect::<Vec<_>>().join(&b',')[..], b"}"].concat()
+}
+
+#[test]
+fn a_repeated_name_has_its_last_value() {
+    let merged = merge(br#"{"a":{"x":1},"b":{"c":2}}"#, br#"{"a":{"y":1},"a":{"z":1}}"#);
+    assert_eq!(merged, br#"{"a":{"x":1,"z":1},"b":{"c":2}}"#);
 }

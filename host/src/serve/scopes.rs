@@ -1,7 +1,5 @@
 //! The context of one request: the server's own, with what the `Remold-Context` header adds.
 
-use std::collections::HashSet;
-
 use axum::http::{HeaderMap, StatusCode};
 use remold::{Compiler, Context, Engine, Transform};
 
@@ -39,17 +37,7 @@ impl Scopes {
         if json::entries(&object).any(|(name, _)| name != "metadata" && name != "session") {
             return Err(refuse("may have only the members `metadata` and `session`"));
         }
-        if repeats_a_name(&object) {
-            return Err(refuse("has a name twice in one object"));
-        }
         let merged = Context::from_json(&context::merge(&self.own_text, &object));
         merged.map(Some).map_err(|_| refuse("is past a limit"))
     }
-}
-
-/// Each repeat would be merged into all that came before, which takes quadratic time. Arrays are not merged.
-fn repeats_a_name(value: &[u8]) -> bool {
-    let mut names = HashSet::new();
-    value.starts_with(b"{")
-        && json::entries(value).any(|(name, value)| !names.insert(name) || repeats_a_name(value))
 }

@@ -147,10 +147,6 @@ fn a_request_adds_metadata_and_session_but_never_account() {
     for context in [r#"{"account": {"key": 0}}"#, r#"{"session": 1, "\u0061ccount": 1}"#, "[]", "{"] {
         server.post("s", &[&format!("Remold-Context: {context}")], "{}").fails(400);
     }
-    for context in [r#"{"session": {}, "session": {}}"#, r#"{"metadata": {"b": {}, "\u0062": {}}}"#] {
-        let refused = server.post("s", &[&format!("Remold-Context: {context}")], "{}").fails(400);
-        assert!(refused.body.contains("twice"));
-    }
 }
 
 #[test]
