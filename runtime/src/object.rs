@@ -201,10 +201,21 @@ impl<'a> Built<'a> {
     pub(crate) unsafe fn slot(&mut self, heap: &'a Heap, key: Value<'a>) -> *mut Value<'a> {
         // SAFETY: the caller's promise; the position is below the length.
         unsafe {
-            let position = self.position(key).unwrap_or_else(|| {
-                self.push(heap, Member { key, value: Value::ABSENT });
-                self.0.length() - 1
-            });
+            let (length, member) = (self.0.length(), Member { key, value: Value::ABSENT });
+            let position = if self.0.place() > SMALL && length < self.0.place() {
+                // One search finds the member or the table entry for it.
+                self.probe(key).unwrap_or_else(|entry| {
+                    *entry = length as u32 + 1;
+                    self.0.pointer::<Member>().add(length).write(member);
+                    self.0 = self.0.one_longer();
+                    length
+                })
+            } else {
+                self.position(key).unwrap_or_else(|| {
+                    self.push(heap, member);
+                    length
+                })
+            };
             &raw mut (*self.0.pointer::<Member>().add(position)).value
         }
     }

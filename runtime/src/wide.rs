@@ -41,10 +41,11 @@ pub(crate) unsafe fn first_of<const N: usize>(
     loop {
         // SAFETY: at most 16 bytes past the offset are read.
         let found = first_in(unsafe { start.add(offset).cast::<[u8; 16]>().read() }, bytes, bound);
-        offset += found;
-        if found < 16 || offset >= length {
-            return offset;
+        if found < 16 || offset + 16 >= length {
+            return offset + found;
         }
+        // Adding `found` would make each load wait for the search before it.
+        offset += 16;
     }
 }
 
