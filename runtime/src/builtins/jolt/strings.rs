@@ -101,9 +101,14 @@ builtins! {
     #[is(total)]
     fn split(heap, arguments: &[Value<'a>]) -> Answer<'a> {
         let [regex, texts @ ..] = spread(heap, arguments) else { return Ok(None) };
-        let Some(regex) = pattern::<Regex>(heap, *regex) else { return Ok(None) };
+        let prepared = pattern::<Regex>(heap, *regex);
+        // As in JOLT, a bad regex goes unnoticed until there is a string to split.
+        let is_string = |value: &Value<'a>| value.is(Kinds::STRING);
+        if prepared.is_none() && (!is_string(regex) || spread(heap, texts).iter().any(is_string)) {
+            return Ok(None);
+        }
         let pieces = |value| {
-            let Some(text) = heap.str(value) else { return Ok(None) };
+            let (Some(text), Some(regex)) = (heap.str(value), &prepared) else { return Ok(None) };
             let mut array = ArrayBuilder::new(heap);
             for piece in regex.split(heap, text) {
                 heap.charge(1)?;
