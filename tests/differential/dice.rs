@@ -1,5 +1,7 @@
 //! Seeded choices, and the small vocabulary that specs and records share.
 
+use std::collections::VecDeque;
+
 use serde_json::Value;
 
 /// The first few are drawn most. The rest straddle word boundaries, differ only in the middle, or need escapes.
@@ -25,11 +27,19 @@ const KEYS: [&str; 16] = [
 const NUMBERS: [&str; 12] = ["0", "1", "2", "3", "-1", "7", "2.5", "1.50", "-0.0", "1e2", "0.1", "40"];
 const TEXTS: [&str; 8] = ["", "Ab c", " pad ", "2", "3.5", "true", "a,b,,c", "line\n😀\\"];
 
-pub struct Dice(fastrand::Rng);
+pub struct Dice {
+    random: fastrand::Rng,
+    script: VecDeque<u8>,
+}
 
 impl Dice {
     pub fn new(seed: u64) -> Self {
-        Self(fastrand::Rng::with_seed(seed))
+        Self { random: fastrand::Rng::with_seed(seed), script: VecDeque::new() }
+    }
+
+    /// Takes the next choices from `script`, one a byte, so that a fuzzer can steer them.
+    pub fn follow(&mut self, script: &[u8]) {
+        self.script.extend(script);
     }
 
     pub fn chance(&mut self, percent: usize) -> bool {
@@ -38,7 +48,8 @@ impl Dice {
 
     pub fn below(&mut self, bound: usize) -> usize {
         // The same on every pointer width, so that a seed means one thing.
-        self.0.u32(..bound as u32) as usize
+        let roll = || self.random.u32(..bound as u32) as usize;
+        self.script.pop_front().map_or_else(roll, |byte| usize::from(byte) % bound)
     }
 
     pub fn between(&mut self, least: usize, most: usize) -> usize {

@@ -8,12 +8,13 @@ use remold::{Compiler, Context, Error, FaultKind, Spec, Transform, ValueError};
 use remold_runtime::precompiled::{self, Object};
 use serde_json::Value;
 
-use super::{CONTEXT, Case, limits, setting};
+use crate::case::{CONTEXT, Case, limits};
+use crate::setting;
 
 fn chains(default_rounds: u64) -> impl Iterator<Item = (u64, Case, Transform)> {
     let first = setting("REMOLD_SEED").unwrap_or(0);
     (first..first + setting("REMOLD_ROUNDS").unwrap_or(default_rounds)).filter_map(|seed| {
-        let case = Case::generate(seed);
+        let case = Case::generate(seed, &[]);
         let specs: Vec<_> = case.steps.iter().map(|(language, text)| Spec::new(*language, text)).collect();
         Some((seed, case, Compiler::new().limits(limits()).compile(&specs).ok()?))
     })

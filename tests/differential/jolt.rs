@@ -6,7 +6,13 @@ use serde_json::Value;
 use crate::dice::{Dice, child, quoted};
 
 const MAX_DEPTH: usize = 4;
-const UNARY: [&str; 17] = [
+const UNARY: [&str; 23] = [
+    "toLower",
+    "toLong",
+    "avg",
+    "squashDuplicates",
+    "isPresent",
+    "isNull",
     "toUpper",
     "trim",
     "toInteger",
@@ -25,8 +31,23 @@ const UNARY: [&str; 17] = [
     "recursivelySquashNulls",
     "notNull",
 ];
-const BINARY: [&str; 9] =
-    ["concat", "intSum", "doubleSum", "min", "divide", "multiply", "toList", "join", "elementAt"];
+const BINARY: [&str; 15] = [
+    "longSum",
+    "intSubtract",
+    "doubleSubtract",
+    "max",
+    "sort",
+    "split",
+    "concat",
+    "intSum",
+    "doubleSum",
+    "min",
+    "divide",
+    "multiply",
+    "toList",
+    "join",
+    "elementAt",
+];
 
 /// One matched key on the way down.
 #[derive(Clone, Copy)]
@@ -279,6 +300,15 @@ impl<'v> Walk<'_, 'v> {
             2..4 => format!("={}", self.dice.pick(&UNARY)),
             4..6 => format!("={}({})", self.dice.pick(&UNARY), self.lookup()),
             6 => format!("=concat({},'-',{})", self.lookup(), self.lookup()),
+            7 if self.dice.chance(50) => {
+                let calls = [
+                    "=substring(_,1,3)",
+                    "=leftPad(_,4,'0')",
+                    "=rightPad(_,3,'é')",
+                    "=divideAndRound(1,_,4)",
+                ];
+                self.dice.pick(&calls).replace('_', &self.lookup())
+            }
             _ => {
                 let lookup = self.lookup();
                 let first = self.dice.pick(&[&lookup, &lookup, "1", "','"]);

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::Case;
+use crate::case::Case;
 
 pub fn shrink(case: &mut Case, still_fails: impl Fn(&Case) -> bool) {
     let attempt = |case: &mut Case, edit: &dyn Fn(&mut Case)| {
