@@ -144,13 +144,17 @@ impl Writer {
         if let Some(object) = Built::of(value) {
             heap.descend(|| {
                 self.text(heap, "{")?;
-                object.members().iter().try_for_each(|member| self.member(heap, member))?;
+                for member in object.members() {
+                    self.member(heap, member)?;
+                }
                 self.close(heap, value, "}")
             })
         } else if let Some(elements) = heap.elements(value) {
             heap.descend(|| {
                 self.text(heap, "[")?;
-                elements.iter().try_for_each(|element| self.entry(heap, *element))?;
+                for element in elements {
+                    self.entry(heap, *element)?;
+                }
                 self.close(heap, value, "]")
             })
         } else {

@@ -121,13 +121,14 @@ impl Emitter<'_, '_> {
         self.dispatch(key, end, &mut arms.iter().map(candidate).collect::<Vec<_>>(), advance);
 
         for &(name, slot, arm) in arms.iter().take(if shared.is_some() { 1 } else { arms.len() }) {
-            let (slot, value_offset) = match self.enter(arm)[..] {
-                [slot, value_offset] => (slot, value_offset),
-                _ => (self.word(slot.into()), self.word(value_offset(name))),
+            let (parameters, frame) = (self.enter(arm), self.frame());
+            // A constant offset makes the store relative to the stack pointer, as the later loads are.
+            let (address, slot, start) = match parameters[..] {
+                [slot, offset] => (self.ins().iadd(frame, slot), 0, self.ins().iadd(separator, offset)),
+                _ => (frame, slot, self.ins().iadd_imm_s(separator, value_offset(name))),
             };
-            let (start, frame) = (self.ins().iadd(separator, value_offset), self.frame());
-            let (value, address) = (self.spelled(start, end, place), self.ins().iadd(frame, slot));
-            self.store_pair(address, 0, value);
+            let value = self.spelled(start, end, place);
+            self.store_pair(address, slot, value);
             self.jump(advance, &[]);
         }
 
