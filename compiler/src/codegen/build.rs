@@ -116,7 +116,7 @@ impl Emitter<'_, '_> {
         Pair::of(&self.enter(has_room))
     }
 
-    fn allocate(&mut self, values: i64) -> Word {
+    pub fn allocate(&mut self, values: i64) -> Word {
         let (new_chunk, done) = (self.cold_block(), self.block(&[I64]));
         let (start, limit) = (self.field(offset::ARENA_CURSOR), self.field(offset::ARENA_END));
         let end = self.ins().iadd_imm_s(start, 16 * values);

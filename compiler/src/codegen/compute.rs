@@ -1,12 +1,12 @@
 //! Logic, comparisons and arithmetic.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I8, I8X16, I32, I64};
+use cranelift_codegen::ir::types::{F64, I8, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value as Word};
 use remold_runtime::Tag;
 use remold_runtime::abi::Import;
 
-use super::emitter::{Emitter, MEMORY};
+use super::emitter::Emitter;
 use super::keys::is_plain;
 use super::operand::{Operand, Pair};
 use crate::ir::{Comparison, Constant, Id, Kinds, Op, Operator, Precision};
@@ -33,7 +33,7 @@ impl Emitter<'_, '_> {
     }
 
     /// One if the value is spelled, else zero.
-    fn spelled_bit(&mut self, meta: Word) -> Word {
+    pub fn spelled_bit(&mut self, meta: Word) -> Word {
         let shifted = self.ins().ushr_imm_s(meta, i64::from(Tag::SPELLED.trailing_zeros()));
         self.ins().band_imm_s(shifted, 1)
     }
@@ -93,11 +93,7 @@ impl Emitter<'_, '_> {
         self.go_on_if(is_string, done, &[no]);
         let quote = self.spelled_bit(value.meta);
         let start = self.ins().iadd(value.payload, quote);
-        let (bytes, backslash) =
-            (self.ins().load(I8X16, MEMORY, start, 0), self.ins().iconst(I8, i64::from(b'\\')));
-        let backslashes = self.ins().splat(I8X16, backslash);
-        let backslashes = self.ins().icmp(IntCC::Equal, bytes, backslashes);
-        let backslashes = self.ins().vhigh_bits(I32, backslashes);
+        let backslashes = self.backslashes(start, 0);
         let backslashes = self.ins().band_imm_u(backslashes, (1 << text.len()) - 1);
         self.leave_if(backslashes, general, &[]);
 

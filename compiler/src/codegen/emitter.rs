@@ -183,6 +183,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::Element => Operand::Pair(self.element(op, arguments)),
             Op::Write(mode) => Operand::Pair(self.write(op, *mode, arguments)),
             Op::Array { .. } | Op::Pack => Operand::Pair(self.array(op, arguments)),
+            Op::Call(builtin) if self.concatenates_inline(builtin, arguments) => {
+                Operand::Pair(self.concatenate(op, arguments))
+            }
             Op::Call(_) | Op::Seal { .. } => Operand::Pair(self.call_unless_kept(op, arguments)),
             Op::Count => Operand::Pair(self.count(op, arguments)),
             Op::Member | Op::Object { .. } | Op::Remove => Operand::Pair(self.general_case(op, arguments)),

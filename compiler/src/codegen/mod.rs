@@ -14,6 +14,7 @@ mod keys;
 mod object;
 mod operand;
 mod output;
+mod text;
 
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::{AbiParam, types};

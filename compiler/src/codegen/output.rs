@@ -114,7 +114,7 @@ impl Emitter<'_, '_> {
         self.ins().select(flag, then, otherwise)
     }
 
-    fn store_text(&mut self, address: Word, offset: i32, text: &str) {
+    pub fn store_text(&mut self, address: Word, offset: i32, text: &str) {
         for (chunk, offset) in text.as_bytes().chunks(16).zip((offset..).step_by(16)) {
             let mut bytes = [0; 16];
             bytes[..chunk.len()].copy_from_slice(chunk);
