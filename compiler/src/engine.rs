@@ -6,11 +6,13 @@ use remold_runtime::{State, Status, memory};
 use crate::codegen::MachineCode;
 use crate::diagnostic::Span;
 use crate::interp::{Interpreter, Registers};
-use crate::ir::Program;
+use crate::ir::{Op, Program};
 
 /// What generating code takes at worst, for each value of a program.
 const BYTES_PER_NATIVE_VALUE: usize = 8 << 10;
 const MOST_NATIVE_VALUES: usize = 200_000;
+/// Register allocation takes time quadratic in the number of loops.
+const MOST_NATIVE_LOOPS: usize = 1_000;
 
 /// What runs a transform. Results never depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,8 +55,10 @@ impl Executable {
     /// program.
     pub fn new(program: &Program, engine: Engine) -> Self {
         let mut sites = Sites::default();
-        let size = program.values.count();
+        let (size, mut loops) = (program.values.count(), 0);
+        program.visit(|instruction| loops += usize::from(instruction.op == Op::ForEach));
         let fits = size <= MOST_NATIVE_VALUES
+            && loops <= MOST_NATIVE_LOOPS
             && (size < 2_000 || memory::is_available(size * BYTES_PER_NATIVE_VALUE));
         let native =
             (engine == Engine::Native && fits).then(|| MachineCode::new(program, &mut sites).ok()).flatten();

@@ -137,6 +137,15 @@ fn a_large_spec_is_refused() {
 }
 
 #[test]
+fn a_program_of_very_many_loops_is_interpreted() {
+    let spec = one(Language::JmesPath, &format!("l{}", "[]".repeat(1_100)));
+    let transform = Compiler::new().compile(&spec).unwrap();
+    let mut out = Vec::new();
+    transform.runner().run(br#"{"l":[[1],[[2]]]}"#, &mut out).unwrap();
+    assert_eq!((transform.engine(), &out[..]), (Engine::Interpreter, &b"[1,2]"[..]));
+}
+
+#[test]
 fn warnings_are_bounded() {
     let spec = one(Language::JmesPath, &list("a == true", 150));
     assert_eq!(Compiler::new().engine(Engine::Interpreter).compile(&spec).unwrap().warnings().len(), 100);
