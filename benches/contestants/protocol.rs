@@ -54,21 +54,25 @@ pub fn serve(
     Ok(())
 }
 
-/// For contestants that take a parsed record. Parsing it, and printing the result, are left to the untimed first pass.
+/// For contestants that take a parsed record, and give a result or write over the one they are lent. Parsing the
+/// record, and printing the result, are left to the untimed first pass.
 pub fn serve_values<T: Serialize>(
     input: &str,
     output: &str,
-    mut transform: impl FnMut(&Value) -> Result<T, Box<dyn Error>>,
+    mut transform: impl FnMut(&Value, &mut Value) -> Result<Option<T>, Box<dyn Error>>,
 ) -> Outcome {
-    let (mut values, mut position) = (Vec::new(), 0);
+    let (mut values, mut position, mut lent) = (Vec::new(), 0, Value::Null);
     serve(input, output, |text, record, out| {
         position = if record.start == 0 { 0 } else { position + 1 };
         if let Some(value) = values.get(position) {
-            black_box(transform(value)?);
+            black_box(transform(value, black_box(&mut lent))?);
             return Ok(());
         }
         values.push(serde_json::from_slice(&text[record])?);
-        serde_json::to_writer(&mut *out, &transform(&values[position])?)?;
+        match transform(&values[position], &mut lent)? {
+            Some(result) => serde_json::to_writer(&mut *out, &result)?,
+            None => serde_json::to_writer(&mut *out, &lent)?,
+        }
         out.push(b'\n');
         Ok(())
     })

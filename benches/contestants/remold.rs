@@ -1,7 +1,7 @@
 //! remold as a contestant: one thread, through the public API, in the workspace's own build profile.
 //!
 //! ```text
-//! contestant INPUT OUTPUT native|interpreter|no-opt|separate|call|value LANGUAGE=SPEC...
+//! contestant INPUT OUTPUT native|interpreter|no-opt|separate|call|value|value-into LANGUAGE=SPEC...
 //! contestant compile LANGUAGE=SPEC...     prints the seconds that the process's first compilation takes
 //! contestant cycles COUNT                 compiles, runs and drops a tiny spec, and fails if memory grows
 //! contestant languages
@@ -43,7 +43,13 @@ fn run() -> Outcome {
         }
         [input, output, "value", specs @ ..] => {
             let mut runner = Compiler::new().compile(&read(specs)?)?.runner();
-            serve_values(input, output, |record| Ok(runner.run_value(record)?))?;
+            serve_values(input, output, |record, _| Ok(Some(runner.run_value(record)?)))?;
+        }
+        [input, output, "value-into", specs @ ..] => {
+            let mut runner = Compiler::new().compile(&read(specs)?)?.runner();
+            serve_values(input, output, |record, out| {
+                Ok(runner.run_value_into(record, out).map(|()| None::<()>)?)
+            })?;
         }
         [input, output, mode, specs @ ..] => {
             let compiler = match *mode {

@@ -19,6 +19,7 @@ from .workloads import (
     JMESPATH_ON_VALUE,
     JOLT,
     JSLT,
+    ON_VALUE,
     OWN_SPECS,
     QJ,
     SHARED_JMESPATH,
@@ -127,10 +128,12 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
         measure = f"Three steps fused, against separately: {name}"
         yield verdict(measure, [f"fusion {name}"], lambda race: speedup(race, "separate"), min, 2.5)
 
-    calls, values = ([f"embedding {way} {name}" for name in EMBEDDED] for way in ("call", "value"))
+    calls = [f"embedding call {name}" for name in EMBEDDED]
     yield against(SONIC, calls[0], 2)
-    subject = f"{JMESPATH_ON_VALUE}: the lowest of {len(values)} workloads"
-    yield verdict(subject, values, lambda race: speedup(race, JMESPATH_ON_VALUE), min, 3)
+    for mode, way in ON_VALUE.items():
+        values = [f"embedding {mode} {name}" for name in EMBEDDED]
+        subject = f"jmespath crate, against {way}: the lowest of {len(values)} workloads"
+        yield verdict(subject, values, lambda race: speedup(race, JMESPATH_ON_VALUE), min, 3)
     for way in (FROM_C, AHEAD_OF_TIME):
         yield verdict(f"{way}: lowest share of the rate from Rust", calls, share(way, "run"), min, 90, "%")
 

@@ -48,6 +48,8 @@ BY_HAND = {
 EMBEDDED = ["events-select.jmespath", "orders-reshape.jmespath", "posts-select.jmespath"]
 FROM_C, AHEAD_OF_TIME = "remold from C", "remold from C, ahead of time"
 JMESPATH_ON_VALUE = "jmespath crate on a Value"
+#: By the contestant's mode.
+ON_VALUE = {"value": "`run_value`, to a new Value", "value-into": "`run_value_into`, over the last Value"}
 #: The first step of one hands on most of the record, and that of the other a third.
 FUSED = ["orders", "shipments"]
 PYTHON_SPECS = [name for name in SHARED_SPECS + OWN_SPECS if name.endswith(".jmespath")]
@@ -134,7 +136,8 @@ class Suite:
             yield Workload(Kind.FUSION, f"fusion {name}", partial(self.fusion, name))
         for name in EMBEDDED:
             yield Workload(Kind.EMBEDDING, f"embedding call {name}", partial(self.calls, name))
-            yield Workload(Kind.EMBEDDING, f"embedding value {name}", partial(self.values, name))
+            for mode in ON_VALUE:
+                yield Workload(Kind.EMBEDDING, f"embedding {mode} {name}", partial(self.values, mode, name))
         for name in SHARED_JOLT + java.EXTREMES:
             yield Workload(Kind.JAVA, f"java {name}", partial(self.from_java, name))
         for mode in ("bytes", "objects", "once"):
@@ -247,10 +250,10 @@ class Suite:
             ]
             return race_residents([*ours, *by_hand], self.scale)
 
-    def values(self, name: str) -> list[Result]:
+    def values(self, mode: str, name: str) -> list[Result]:
         spec, input = spec_file(name), self.input(name)
         theirs = Resident(JMESPATH_ON_VALUE, [builds.rust()], input, ["jmespath-value", spec])
-        return race_residents([self.ours("run_value", input, spec, mode="value"), theirs], self.scale)
+        return race_residents([self.ours(ON_VALUE[mode], input, spec, mode=mode), theirs], self.scale)
 
     def from_java(self, name: str) -> list[Result]:
         spec = spec_file(name)

@@ -1,12 +1,13 @@
 //! Runs the IR without generating code: the oracle for tests, the baseline for benchmarks, and the engine for
 //! places that refuse executable memory.
 //!
-//! Each SSA value has a register. Constants are loaded into theirs once, and each op is decoded once.
+//! It takes a program as a front end wrote it, too. Each SSA value has a register.
+//! Constants are loaded into theirs once, and each op is decoded once.
 
 use foldhash::HashMap;
 use remold_runtime::abi::{Link, Table};
-use remold_runtime::builtins::Builtin;
-use remold_runtime::{Environment, Fault, State, Status, Value, stack};
+use remold_runtime::builtins::{Builtin, core};
+use remold_runtime::{Environment, Fault, ObjectBuilder, State, Status, Value, WriteMode, stack};
 
 use crate::engine::Sites;
 use crate::ir::{Constant, Id, Instruction, Kinds, Op, Program, Region};
@@ -187,6 +188,8 @@ impl<'a> Run<'_, 'a> {
         block.steps.iter().try_for_each(|step| match step.op {
             Op::If | Op::Switch(_) => self.choose(step),
             Op::ForEach => self.repeat(step),
+            Op::Map => self.map(step),
+            Op::Unlikely => Ok(()),
             Op::Invoke(function) => self.invoke(step, &self.functions[function.0]),
             Op::Guard if !self.argument(step, 0).is(Kinds::TRUE) => Err(Status::GUARD_FAILED),
             _ => self.simple(step).map_err(|fault| self.environment.fail(fault, step.site)),
@@ -234,6 +237,7 @@ impl<'a> Run<'_, 'a> {
             Op::And => Value::boolean(holds(0) && holds(1)),
             Op::Or => Value::boolean(holds(0) || holds(1)),
             Op::Select => self.argument(step, if holds(0) { 1 } else { 2 }),
+            Op::Emit(output) => return self.environment.emit(self.argument(step, 0), *output),
             Op::Pick(_) | Op::Unpack => {
                 let (start, source) = (self.stack.len(), self.argument(step, step.arguments.len() - 1));
                 if step.op == Op::Unpack {
@@ -298,6 +302,29 @@ impl<'a> Run<'_, 'a> {
             self.assign(&body.yields, carried);
         }
         self.assign(carried, &step.results);
+        Ok(())
+    }
+
+    fn map(&mut self, step: &Step) -> Result<(), Status> {
+        let (heap, body) = (self.environment.heap, &step.blocks[0]);
+        let source = heap.expanded(self.argument(step, 0));
+        let mut collected = match source {
+            _ if source.is(Kinds::ARRAY) => heap.array([]),
+            _ if source.is(Kinds::OBJECT) => ObjectBuilder::with_capacity(heap, 0).finish(),
+            _ => source,
+        };
+        for (key, value) in (0..).map_while(|position| heap.entry(source, position)) {
+            heap.charge(1).map_err(|fault| self.environment.fail(fault, step.site))?;
+            self.values[body.parameters[0] as usize] = key;
+            self.values[body.parameters[1] as usize] = value;
+            self.block(body)?;
+            let segment = if key.is(Kinds::STRING) { key } else { Value::boolean(true) };
+            let mode = Value::integer(WriteMode::Set as i64);
+            collected = (core::WRITE
+                .call(heap, &[mode, collected, self.values[body.yields[0] as usize], segment]))
+            .map_err(|fault| self.environment.fail(fault, step.site))?;
+        }
+        self.values[step.results[0] as usize] = collected;
         Ok(())
     }
 

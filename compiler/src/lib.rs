@@ -17,7 +17,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Transform bytes, or a batch of lines | [`Runner::run`], [`Runner::run_batch`] |
-//! | Transform a `serde_json::Value`, or your own types | [`Runner::run_value`], [`Runner::run_typed`] |
+//! | Transform a `serde_json::Value`, or your own types | [`Runner::run_value`], [`Runner::run_value_into`], [`Runner::run_typed`] |
 //! | Scan once and run several transforms | [`Runner::load`], [`Record::run_with`] |
 //! | Pass values beside the record | [`Runner::set_context`], [`Record::with_context`] |
 //! | Fuse a chain of specs in any languages | [`Compiler::compile`] |
@@ -67,7 +67,7 @@ pub use api::{DroppedWrite, LevelReference, Place, Trace, TracedRule, TracedStep
 pub use api::{FileResolver, Resolved, Resolver};
 pub use api::{Function, FunctionError, NameError, ValueError};
 pub use api::{Layout, LookupTable, TableError, TableLoader};
-pub use api::{Name, Reads, Tree, TreeError, View};
+pub use api::{MakeTree, Name, Reads, Tree, TreeError, View};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Engine;
 /// For hosts that must not abort when the system is out of memory.

@@ -98,6 +98,7 @@ impl Arena {
     }
 
     /// Bytes handed out since the last reset, with the unused tails of full chunks.
+    #[inline]
     pub(crate) fn used(&self) -> usize {
         self.bytes_in_use.get() - (self.end.get().addr() - self.cursor.get().addr())
     }

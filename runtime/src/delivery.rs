@@ -8,55 +8,76 @@ use std::mem;
 
 use crate::object::Built;
 use crate::wide::word_at;
-use crate::{Document, Failure, Heap, Kinds, Machine, Member, State, Status, Tag, Value, memory};
-
-/// The documents of one record, each with its output if the program has several.
-pub type Delivery<'a> = [(Value<'a>, Option<u32>)];
+use crate::{
+    Document, Environment, Failure, Fault, Heap, Kinds, Machine, Member, State, Status, Tag, Value, memory,
+};
 
 const TEXT: Kinds = Kinds::of(&[Tag::String, Tag::SpelledNumber]);
 
 impl Machine {
-    /// Runs `program` on the sealed value that `build` gives, if it gives one, and shows `take` what was delivered.
-    /// The value may use parts of `parts`.
+    /// Runs `program` on the sealed value that `build` gives, which may use parts of `parts`, and shows `take` each
+    /// document that was delivered. Either ends the run by giving nothing.
     #[inline]
-    pub fn run_on_value<S, T>(
+    pub fn run_on_value<S>(
         &mut self,
         context: Option<&Document>,
         parts: &Document,
         caller: &mut S,
-        build: impl for<'a> FnOnce(&mut S, &'a Heap, Value<'a>) -> Result<Value<'a>, T>,
+        build: impl for<'a> FnOnce(&mut S, &'a Heap, Value<'a>) -> Option<Value<'a>>,
         program: impl FnOnce(&mut State) -> Status,
-        take: impl for<'a> FnOnce(&mut S, &'a Heap, &Delivery<'a>) -> T,
-    ) -> Result<T, Failure> {
+        mut take: impl for<'a> FnMut(&mut S, &'a Heap, Value<'a>) -> Option<()>,
+    ) -> Result<(), Failure> {
         let state = &mut *self.state;
         state.heap.reset();
         state.heap.text_length = 0;
         state.heap.delivered.get_mut().clear();
         let input = match memory::catch(|| build(caller, &state.heap, parts.root())) {
-            Ok(Ok(input)) => input,
-            Ok(Err(outcome)) => return Ok(outcome),
+            Ok(Some(input)) => input,
+            Ok(None) => return Ok(()),
             Err(shortage) => return Err(state.abandon_for(shortage)),
         };
         assert!(input.is(Kinds::PRESENT & Kinds::SEALED));
         // SAFETY: the heap is not reset again before the value's last use.
         state.input = unsafe { mem::transmute::<Value<'_>, Value<'static>>(input) };
         state.run(context, program)?;
-        let delivered = state.heap.delivered.borrow();
-        state.outputs.extend(delivered.iter().filter_map(|(_, output)| *output));
-        let taken = memory::catch(|| take(caller, &state.heap, &delivered));
-        drop(delivered);
+        let taken = memory::catch(|| {
+            state.heap.delivered.borrow().iter().try_for_each(|(document, output)| {
+                state.outputs.extend(*output);
+                take(caller, &state.heap, *document)
+            });
+        });
         taken.map_err(|shortage| state.abandon_for(shortage))
     }
 }
 
+impl<'a> Environment<'a> {
+    /// Prints a document if the record is text, and delivers it if that is a value.
+    pub fn emit(&mut self, document: Value<'a>, output: Option<u32>) -> Result<(), Fault> {
+        let heap = self.heap;
+        if heap.text_length > 0 {
+            output.into_iter().for_each(|output| self.route(output));
+            return self.print(document).and_then(|()| self.print_text("\n"));
+        }
+        // SAFETY: sealing a copy changes no draft.
+        unsafe { heap.seal(document, true) }.map(|document| heap.deliver(document, output))
+    }
+}
+
 impl Heap {
+    /// Copies `text` into the record's memory, as a member's key.
+    pub fn name(&self, text: &str) -> Value<'_> {
+        self.key(self.string(text)).expect("it is a string")
+    }
+
+    #[inline]
     pub(crate) fn deliver<'a>(&'a self, document: Value<'a>, output: Option<u32>) {
         // Counts the entry against the memory budget.
         self.allocate::<Value>(2);
         // SAFETY: the list is cleared together with the arena, before it is next read.
         let document = unsafe { mem::transmute::<Value<'a>, Value<'static>>(document) };
-        memory::granted(self.delivered.borrow_mut().try_reserve(1));
-        self.delivered.borrow_mut().push((document, output));
+        let mut delivered = self.delivered.borrow_mut();
+        memory::granted(delivered.try_reserve(1));
+        delivered.push((document, output));
     }
 }
 

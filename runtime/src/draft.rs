@@ -127,6 +127,15 @@ impl<'a> ObjectBuilder<'a> {
         }
     }
 
+    /// Like [`insert`](Self::insert), for a caller who knows that the key is new.
+    #[inline(always)]
+    pub fn append(&mut self, key: Value<'a>, value: Value<'a>) {
+        if key.tag() == Tag::Key && !value.is_absent() {
+            // SAFETY: the builder owns the draft. A repeated key would only be a wrong result.
+            unsafe { self.draft.push(self.heap, Member { key, value }) };
+        }
+    }
+
     pub fn get(&self, key: Value<'a>) -> Value<'a> {
         self.heap.member(self.draft.value(), key)
     }

@@ -154,6 +154,7 @@ impl Heap {
     }
 
     /// Fails unless `bytes` more fit the memory budget.
+    #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<(), Fault> {
         if self.arena.used().saturating_add(bytes) > self.limits.memory_bytes {
             return Err(self.out_of_memory());

@@ -35,7 +35,6 @@ mod writer;
 pub use compare::Comparison;
 pub use constant::Constant;
 pub use context::{Context, SECRET_SCOPE};
-pub use delivery::Delivery;
 pub use document::Document;
 pub use draft::{ArrayBuilder, ObjectBuilder, WriteMode};
 pub use fault::{Fault, FaultKind};

@@ -4,32 +4,39 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::fs;
 use std::process::Command;
 
-use remold::{Compiler, Context, Error, FaultKind, Spec, Transform, ValueError};
+use remold::{Compiler, Context, Engine, Error, FaultKind, Spec, Transform, ValueError};
 use remold_runtime::precompiled::{self, Object};
 use serde_json::Value;
 
 use crate::case::{CONTEXT, Case, limits};
 use crate::setting;
 
-fn chains(default_rounds: u64) -> impl Iterator<Item = (u64, Case, Transform)> {
+fn chains(compiler: &Compiler, default_rounds: u64) -> impl Iterator<Item = (u64, Case, Transform)> {
     let first = setting("REMOLD_SEED").unwrap_or(0);
     (first..first + setting("REMOLD_ROUNDS").unwrap_or(default_rounds)).filter_map(|seed| {
         let case = Case::generate(seed, &[]);
         let specs: Vec<_> = case.steps.iter().map(|(language, text)| Spec::new(*language, text)).collect();
-        Some((seed, case, Compiler::new().limits(limits()).compile(&specs).ok()?))
+        Some((seed, case, compiler.clone().limits(limits()).compile(&specs).ok()?))
     })
 }
 
 #[test]
 fn demand_never_changes_a_result() {
-    for (seed, case, transform) in chains(200) {
-        let mut runner = transform.runner();
-        runner.set_context(Context::from_json(CONTEXT).ok());
-        for record in case.records.iter().filter_map(|record| serde_json::from_str::<Value>(record).ok()) {
-            let outcomes = [runner.run_typed::<Value>(&record), runner.run_value(&record)];
-            if !matches!(outcomes[0], Err(ValueError::Run(Error::Failed { kind: FaultKind::Limit, .. }))) {
-                let [whole, demanded] = outcomes.map(|outcome| outcome.map_err(|error| error.to_string()));
-                assert_eq!(whole, demanded, "REMOLD_SEED={seed}\n{case}on {record}");
+    let mut out = Value::Null;
+    for compiler in [Compiler::new(), Compiler::new().engine(Engine::Interpreter).optimize(false)] {
+        for (seed, case, transform) in chains(&compiler, 200) {
+            let mut runner = transform.runner();
+            runner.set_context(Context::from_json(CONTEXT).ok());
+            for record in case.records.iter().filter_map(|record| serde_json::from_str::<Value>(record).ok())
+            {
+                let over_the_last = runner.run_value_into(&record, &mut out).map(|()| out.clone());
+                let outcomes = [runner.run_typed::<Value>(&record), over_the_last];
+                if !matches!(outcomes[0], Err(ValueError::Run(Error::Failed { kind: FaultKind::Limit, .. })))
+                {
+                    let [whole, demanded] =
+                        outcomes.map(|outcome| outcome.map_err(|error| error.to_string()));
+                    assert_eq!(whole, demanded, "REMOLD_SEED={seed}\n{case}on {record}");
+                }
             }
         }
     }
@@ -43,7 +50,7 @@ unsafe extern "C" {
 #[test]
 fn object_files_give_the_same_bytes_and_errors() {
     const RTLD_NOW: c_int = 2;
-    let (folder, chains) = (tempfile::tempdir().unwrap(), chains(80).collect::<Vec<_>>());
+    let (folder, chains) = (tempfile::tempdir().unwrap(), chains(&Compiler::new(), 80).collect::<Vec<_>>());
     let (mut link, library) = (Command::new("cc"), folder.path().join("chains.so"));
     for (seed, _, transform) in &chains {
         let path = folder.path().join(format!("{seed}.o"));

@@ -4,6 +4,7 @@ mod functions;
 #[cfg(unix)]
 mod guard_page;
 mod limits;
+mod reuse;
 mod small_stack;
 mod tracing;
 mod trees;

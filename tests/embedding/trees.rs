@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use remold::{Compiler, Language, Limits, Name, Spec, Tree, TreeError, ValueError, View};
+use remold::{Compiler, Language, Limits, MakeTree, Name, Spec, Tree, TreeError, ValueError, View};
 use serde_json::{Value, json};
 
 use super::runner;
@@ -13,7 +13,6 @@ struct Watched<'v>(RefCell<Vec<String>>, std::marker::PhantomData<&'v Value>);
 
 impl<'v> Tree for Watched<'v> {
     type Node = (String, &'v Value);
-    type Output = String;
     type Error = &'static str;
 
     fn view<'n>(&self, (path, value): &'n Self::Node) -> Result<View<'n>, Self::Error> {
@@ -49,6 +48,10 @@ impl<'v> Tree for Watched<'v> {
     fn member(&self, (path, object): &Self::Node, name: Name<'_>) -> Result<Option<Self::Node>, Self::Error> {
         Ok(object.get(name.text).map(|member| (format!("{path}/{}", name.text), member)))
     }
+}
+
+impl MakeTree for Watched<'_> {
+    type Output = String;
 
     fn original(&self, (path, _): &Self::Node) -> Result<String, Self::Error> {
         Ok(path.clone())
@@ -90,6 +93,7 @@ fn only_what_can_be_read_is_visited() {
         (Language::JmesPath, "list || z", "/list", "/list /list/0 /z"),
         (Language::JmesPath, "list[?x == `1`]", "[/list/0]", "/list /list/0 /list/0/x /list/1"),
         (Language::JmesPath, "length(list)", "Integer(2)", "/list /list/0 /list/1"),
+        (Language::JmesPath, "[[a]][].c", "[Integer(2)]", "/a /a/c"),
         (Language::Jslt, r#"{"n": .a.c, "z": .z}"#, "{n=Integer(2) z=/z}", "/a /a/c /z"),
         (Language::Jolt, r#"{"operation": "remove", "spec": {"list": ""}}"#, "{a=/a z=/z}", "/a /list /z"),
         (

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyIterator, PyList, PyMapping, PyString, PyTuple, PyType};
 use pyo3::{ffi, intern};
-use remold::{Name, Tree, View};
+use remold::{MakeTree, Name, Tree, View};
 
 use crate::keys::Keys;
 
@@ -103,7 +103,6 @@ impl<'py> Objects<'_, 'py> {
 
 impl<'py> Tree for Objects<'_, 'py> {
     type Node = Object<'py>;
-    type Output = Object<'py>;
     type Error = Box<PyErr>;
 
     #[inline(always)]
@@ -159,6 +158,10 @@ impl<'py> Tree for Objects<'_, 'py> {
             Err(_) => self.unusual_member(object, key),
         }
     }
+}
+
+impl<'py> MakeTree for Objects<'_, 'py> {
+    type Output = Object<'py>;
 
     #[inline]
     fn original(&self, node: &Object<'py>) -> Outcome<Object<'py>> {

@@ -91,12 +91,10 @@ impl Transform {
             return Err(refusal(format!("the lookup table {}", table.name())));
         }
         let (compiled, symbol) = (&**self.0, format!("remold_spec_{name}"));
-        let general =
-            compiled.generated().program.has(|op| *op == Op::Guard).then(|| opt::general(&compiled.written));
-        let mut writer =
-            ObjectWriter::new(&symbol, &compiled.generated().program).map_err(BuildError::new)?;
+        let general = compiled.lowered().has(|op| *op == Op::Guard).then(|| opt::general(&compiled.written));
+        let mut writer = ObjectWriter::new(&symbol, compiled.lowered()).map_err(BuildError::new)?;
         let mut programs = Vec::new();
-        for program in [&compiled.generated().program].into_iter().chain(&general) {
+        for program in [compiled.lowered()].into_iter().chain(&general) {
             let mut sites = Sites::default();
             let (links, frame_bytes) = writer.add(program, &mut sites).map_err(BuildError::new)?;
             let sites =

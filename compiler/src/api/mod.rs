@@ -27,6 +27,6 @@ pub use table::{Delimited, Table};
 pub use trace::{DroppedWrite, LevelReference, Place, Trace, TracedRule, TracedStep};
 pub use tracer::Tracer;
 pub use transform::{Compiler, Listing, Transform};
-pub use tree::{Name, Tree, TreeError, View};
+pub use tree::{MakeTree, Name, Tree, TreeError, View};
 pub use user::{Function, FunctionError, NameError};
 pub use values::ValueError;

@@ -25,7 +25,7 @@ impl Reads {
         Self {
             whole_array: demand.whole_array,
             whole_object: demand.whole_object,
-            members: demand.members.iter().map(|it| (it.name.clone(), Self::of(&it.demand))).collect(),
+            members: demand.members.iter().map(|(name, it)| (name.clone(), Self::of(it))).collect(),
             each: demand.each.as_deref().map(|each| Box::new(Self::of(each))),
         }
     }

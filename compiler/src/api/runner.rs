@@ -6,6 +6,7 @@ use std::ops::Range;
 use remold_runtime::{Context, Failure, FaultKind, Limits, Loaded, Machine, State, Status, memory};
 
 use super::transform::Compiled;
+use super::tree::Delivering;
 use super::values::Buffers;
 use crate::diagnostic::Problem;
 use crate::engine::Executable;
@@ -41,8 +42,7 @@ impl std::error::Error for Error {}
 /// Runs a transform on one thread. It keeps its memory from record to record, so once warm it allocates nothing.
 pub struct Runner {
     pub(super) machine: Machine,
-    /// The program for trees, once one has been run.
-    pub(super) delivering: Option<Program>,
+    pub(super) delivering: Option<Delivering>,
     pub(super) program: Program,
     pub(super) context: Option<Context>,
     pub(super) buffers: Buffers,
@@ -135,7 +135,7 @@ impl Runner {
 
     /// How many records ran more slowly because they, or many just before them, broke an assumption of the optimizer.
     pub fn guard_failures(&self) -> u64 {
-        self.program.guard_failures + self.delivering.as_ref().map_or(0, |program| program.guard_failures)
+        self.program.guard_failures + self.delivering.as_ref().map_or(0, |it| it.program.guard_failures)
     }
 }
 

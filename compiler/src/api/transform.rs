@@ -167,9 +167,18 @@ impl Compiler {
     }
 
     fn code_for(&self, written: &Program) -> Generated {
+        if self.runs_as_written() {
+            let executable = Executable::new(written, self.engine);
+            return Generated { executable, program: OnceLock::new(), obstacles: Vec::new() };
+        }
         let (program, obstacles) =
             if self.optimize { opt::fused(written) } else { (opt::unoptimized(written), Vec::new()) };
-        Generated { executable: Executable::new(&program, self.engine), program, obstacles }
+        Generated { executable: Executable::new(&program, self.engine), program: program.into(), obstacles }
+    }
+
+    /// With no pass at all, and in one form for text and for trees.
+    fn runs_as_written(&self) -> bool {
+        self.engine == Engine::Interpreter && !self.optimize
     }
 }
 
@@ -202,7 +211,7 @@ pub(super) struct Compiled {
 /// The program as it runs.
 pub(super) struct Generated {
     pub executable: Executable,
-    pub program: Program,
+    program: OnceLock<Program>,
     obstacles: Vec<opt::Obstacle>,
 }
 
@@ -210,6 +219,11 @@ impl Compiled {
     #[inline]
     pub fn generated(&self) -> &Generated {
         self.generated.get_or_init(|| stack::deep(|| self.settings.code_for(&self.written)))
+    }
+
+    /// The program in the ops that the code generator takes.
+    pub fn lowered(&self) -> &Program {
+        self.generated().program.get_or_init(|| stack::deep(|| opt::unoptimized(&self.written)))
     }
 
     /// Whether a fault at `span` is sure to quote no secret.
@@ -229,11 +243,6 @@ impl Compiled {
         })
     }
 
-    pub fn delivering(&self) -> &Transform {
-        let generate = || self.settings.generate(opt::delivering(&self.written), &self.sources);
-        self.delivering.get_or_init(|| Transform::new(stack::deep(generate)))
-    }
-
     /// What the fused program or the general one can read.
     #[inline]
     pub fn wanted(&self, is_general: bool) -> &Wanted {
@@ -241,7 +250,9 @@ impl Compiled {
             true => {
                 self.general_demand.get_or_init(|| stack::deep(|| Wanted::by(&opt::general(&self.written))))
             }
-            false => self.demand.get_or_init(|| stack::deep(|| Wanted::by(&self.generated().program))),
+            false => self.demand.get_or_init(|| {
+                stack::deep(|| Wanted::by(self.generated().program.get().unwrap_or(&self.written)))
+            }),
         }
     }
 }
@@ -260,6 +271,16 @@ pub enum Listing {
 impl Transform {
     fn new(compiled: Compiled) -> Self {
         Self(Arc::new(Deep::new(compiled)))
+    }
+
+    /// The form that hands over its documents as values.
+    pub(super) fn delivering(&self) -> Self {
+        let Compiled { settings, written, sources, delivering, .. } = &**self.0;
+        if settings.runs_as_written() {
+            return self.clone();
+        }
+        let generate = || settings.generate(opt::delivering(written), sources);
+        delivering.get_or_init(|| Self::new(stack::deep(generate))).clone()
     }
 
     /// Compiles one spec with the default settings.
@@ -317,7 +338,7 @@ impl Transform {
 
     /// Text for people to read; its form may change in any release.
     pub fn explain(&self, listing: Listing) -> String {
-        let Generated { program, obstacles, .. } = self.0.generated();
+        let (program, obstacles) = (self.0.lowered(), &self.0.generated().obstacles);
         stack::deep(|| match listing {
             Listing::Ir => obstacles.iter().fold(program.to_string(), |text, obstacle| {
                 let diagnostic =

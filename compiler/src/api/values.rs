@@ -5,9 +5,10 @@ use std::marker::PhantomData;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Number, Value};
+use serde_json::Value;
 
-use crate::{Error, Name, PADDING, Runner, Tree, TreeError, View};
+use super::tree::{Spares, Values};
+use crate::{Error, PADDING, Runner, TreeError};
 
 /// Why a Rust value gave no result.
 #[derive(Debug)]
@@ -44,6 +45,7 @@ impl std::error::Error for ValueError {}
 pub(super) struct Buffers {
     input: Vec<u8>,
     output: Vec<u8>,
+    spares: Spares,
 }
 
 impl Runner {
@@ -59,18 +61,42 @@ impl Runner {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn run_value(&mut self, record: &Value) -> Result<Value, ValueError> {
-        let (mut first, mut count) = (None, 0);
-        let keep_first = |document| {
+        let mut result = Value::Null;
+        self.run_value_into(record, &mut result).map(|()| result)
+    }
+
+    /// Like [`run_value`](Self::run_value), but writes the result over `out`, and reuses its strings, arrays and maps.
+    /// A loop whose results have one shape soon allocates nothing. On error `out` is null.
+    ///
+    /// ```
+    /// use remold::{Language, Transform};
+    /// use serde_json::{Value, json};
+    ///
+    /// let mut runner = Transform::compile(Language::JmesPath, "{stop: name}")?.runner();
+    /// let mut out = Value::Null;
+    /// for name in ["Quay", "Mill"] {
+    ///     runner.run_value_into(&json!({"name": name}), &mut out)?;
+    ///     assert_eq!(out, json!({"stop": name}));
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn run_value_into(&mut self, record: &Value, out: &mut Value) -> Result<(), ValueError> {
+        let (mut spares, mut count) = (std::mem::take(&mut self.buffers.spares), 0);
+        let converted = self.convert_tree(&Values(PhantomData), record, |conversion, heap, document| {
             count += 1;
-            first.get_or_insert(document);
-        };
-        self.run_tree(&Values(PhantomData), record, keep_first).map_err(|error| match error {
+            if count == 1 { conversion.overwrite(heap, document, out, &mut spares) } else { Some(()) }
+        });
+        self.buffers.spares = spares;
+        if converted.is_ok() && count == 1 {
+            return Ok(());
+        }
+        *out = Value::Null;
+        Err(converted.err().map_or(ValueError::Documents(count), |error| match *error {
             TreeError::Input { error, .. } => ValueError::Input(error),
             TreeError::Output(error) => ValueError::Output(error),
             TreeError::Run(error) => ValueError::Run(error),
             TreeError::Limit(message) => ValueError::Limit(message),
-        })?;
-        first.filter(|_| count == 1).ok_or(ValueError::Documents(count))
+        }))
     }
 
     /// Transforms anything that serializes into anything that deserializes.
@@ -103,7 +129,7 @@ impl Runner {
         record: &(impl Serialize + ?Sized),
         read: impl FnOnce(&str) -> Result<T, ValueError>,
     ) -> Result<T, ValueError> {
-        let Buffers { mut input, mut output } = std::mem::take(&mut self.buffers);
+        let Buffers { mut input, mut output, spares } = std::mem::take(&mut self.buffers);
         input.clear();
         output.clear();
         let result = serde_json::to_writer(&mut input, record).map_err(ValueError::Input).and_then(|()| {
@@ -114,7 +140,7 @@ impl Runner {
                 .map_err(ValueError::Run)?;
             read(str::from_utf8(&output).expect("output is UTF-8"))
         });
-        self.buffers = Buffers { input, output };
+        self.buffers = Buffers { input, output, spares };
         result
     }
 }
@@ -127,98 +153,5 @@ fn read_one<T: DeserializeOwned>(lines: &str) -> Result<T, ValueError> {
     match memchr::memchr_iter(b'\n', lines.as_bytes()).count() {
         1 => read(lines),
         count => Err(ValueError::Documents(count)),
-    }
-}
-
-struct Values<'v>(PhantomData<&'v Value>);
-
-impl<'v> Tree for Values<'v> {
-    type Node = &'v Value;
-    type Output = Value;
-    type Error = serde_json::Error;
-
-    #[inline]
-    fn view<'n>(&self, node: &'n &'v Value) -> serde_json::Result<View<'n>> {
-        Ok(match node {
-            Value::Null => View::Null,
-            Value::Bool(boolean) => View::Boolean(*boolean),
-            Value::Number(number) => match (number.as_i64(), number.as_f64().filter(|_| number.is_f64())) {
-                (Some(integer), _) => View::Integer(integer),
-                // With `arbitrary_precision`, a number may have more digits than a double.
-                (_, Some(float)) if Number::from_f64(float).as_ref() == Some(number) => View::Float(float),
-                _ => View::Number(number.to_string().into()),
-            },
-            Value::String(text) => View::String(text.into()),
-            Value::Array(elements) => View::Array(elements.len()),
-            Value::Object(members) => View::Object(members.len()),
-        })
-    }
-
-    #[inline]
-    fn elements(&self, array: &&'v Value) -> impl Iterator<Item = serde_json::Result<&'v Value>> {
-        array.as_array().map_or(&[][..], Vec::as_slice).iter().map(Ok)
-    }
-
-    #[inline]
-    fn members(
-        &self,
-        object: &&'v Value,
-    ) -> impl Iterator<Item = serde_json::Result<(impl AsRef<str>, &'v Value)>> {
-        object.as_object().into_iter().flatten().map(Ok)
-    }
-
-    #[inline]
-    fn member(&self, object: &&'v Value, name: Name<'_>) -> serde_json::Result<Option<&'v Value>> {
-        // Comparing lengths first leaves most keys unread, where a lookup reads each that it passes.
-        const FEW: usize = 16;
-        Ok(object.as_object().and_then(|members| match members.len() {
-            ..=FEW => members.iter().find(|(key, _)| *key == name.text).map(|(_, member)| member),
-            _ => members.get(name.text),
-        }))
-    }
-
-    #[inline]
-    fn original(&self, node: &&'v Value) -> serde_json::Result<Value> {
-        Ok((*node).clone())
-    }
-
-    fn original_bytes(&self, node: &&'v Value) -> usize {
-        let (mut bytes, mut left) = (0, vec![*node]);
-        while let Some(value) = left.pop() {
-            bytes += size_of::<Value>() + value.as_str().map_or(0, str::len);
-            left.extend(value.as_array().into_iter().flatten());
-            for (key, member) in value.as_object().into_iter().flatten() {
-                bytes += size_of::<String>() + key.len();
-                left.push(member);
-            }
-        }
-        bytes
-    }
-
-    #[inline]
-    fn scalar(&self, scalar: View<'_>) -> serde_json::Result<Value> {
-        Ok(match scalar {
-            View::Boolean(boolean) => boolean.into(),
-            View::Integer(integer) => integer.into(),
-            View::Float(float) => float.into(),
-            View::Number(text) => text.parse::<Number>()?.into(),
-            View::String(text) => text.into(),
-            View::Null | View::Array(_) | View::Object(_) => Value::Null,
-        })
-    }
-
-    #[inline]
-    fn array(&self, elements: impl ExactSizeIterator<Item = Value>) -> serde_json::Result<Value> {
-        Ok(Value::Array(elements.collect()))
-    }
-
-    #[inline]
-    fn object<'k>(
-        &self,
-        members: impl ExactSizeIterator<Item = (&'k str, Value)>,
-    ) -> serde_json::Result<Value> {
-        let mut object = Map::with_capacity(members.len());
-        members.for_each(|(key, value)| _ = object.insert(key.to_owned(), value));
-        Ok(Value::Object(object))
     }
 }

@@ -28,23 +28,15 @@ pub struct Demand {
     pub whole_array: bool,
     pub whole_object: bool,
     /// In the order of their names. Each includes what `each` asks.
-    pub members: Vec<Member>,
+    pub members: Vec<(Name, Demand)>,
     /// Of the first so many entries of an array, and of an object.
     pub each: Option<Box<Demand>>,
     pub array_entries: usize,
     pub object_entries: usize,
 }
 
-#[derive(Debug)]
-pub struct Member {
-    pub name: Name,
-    /// For the reader's use.
-    pub number: usize,
-    pub demand: Demand,
-}
-
 impl Demand {
-    pub const WHOLE: Self = Self {
+    const WHOLE: Self = Self {
         whole_array: true,
         whole_object: true,
         members: Vec::new(),
@@ -59,6 +51,7 @@ impl Demand {
             program,
             paths: vec![Path::default()],
             aliases: vec![Vec::new(); program.values.count()],
+            holders: HashMap::default(),
             conditions: HashMap::default(),
             copies: HashMap::default(),
             is_settled: false,
@@ -86,6 +79,12 @@ const ALL: usize = usize::MAX;
 /// The kinds of a record's containers.
 const CONTAINER: Kinds = Kinds::of(&[Tag::Array, Tag::Object]);
 
+/// Those of them that a built container of these kinds counts as. It may be a draft too.
+fn classes(kinds: Kinds) -> Kinds {
+    let class = |class| if kinds.overlaps(class) { class } else { Kinds::NONE };
+    (class(Kinds::ARRAY) | class(Kinds::OBJECT)) & CONTAINER
+}
+
 /// Which entries of a container are read.
 #[derive(Clone, Copy)]
 enum Step<'a> {
@@ -102,10 +101,8 @@ struct Path {
     each: Option<usize>,
     array_entries: usize,
     object_entries: usize,
-    /// A later node, outside the trie, for any built container with an entry at this path.
-    holder: Option<usize>,
-    /// If this node is a holder: the path of that entry.
-    held: Option<usize>,
+    /// If this node is a holder: what the entry stands for.
+    held: Option<Alias>,
 }
 
 impl Path {
@@ -122,6 +119,8 @@ struct Analysis<'a> {
     program: &'a Program,
     paths: Vec<Path>,
     aliases: Vec<Vec<Alias>>,
+    /// For an alias, a later node, outside the trie, for any built container with such an entry.
+    holders: HashMap<Alias, usize>,
     conditions: HashMap<Id, &'a Instruction>,
     /// For a value, the latest that is either it or a constant. A test of the first narrows the second's aliases too.
     copies: HashMap<Id, Id>,
@@ -165,6 +164,7 @@ impl<'a> Analysis<'a> {
             Op::Is(_) | Op::Not | Op::And | Op::Or => _ = self.conditions.insert(results[0], instruction),
             Op::Arithmetic(..) | Op::Guard => {}
             Op::Compare(_) if arguments.iter().any(|id| !values.kinds(*id).overlaps(Kinds::CONTAINER)) => {}
+            Op::Emit(_) => {}
             Op::Call(builtin) if **builtin == core::DELIVER => {}
             Op::Call(builtin) if **builtin == collections::KEYS => {
                 self.children(arguments[0], Kinds::OBJECT, Step::First(ALL));
@@ -175,7 +175,7 @@ impl<'a> Analysis<'a> {
             Op::Call(builtin) if **builtin == collections::FLATTEN_ONCE => {
                 let elements = self.children(arguments[0], Kinds::ARRAY, Step::First(ALL));
                 let inner = self.children_of(self.narrow(&elements, Kinds::ARRAY), Step::First(ALL));
-                self.hold([elements, inner].concat(), results[0]);
+                self.hold([self.narrow(&elements, !Kinds::ARRAY), inner].concat(), Kinds::ARRAY, results[0]);
             }
             Op::Call(builtin) if [&arrays::SLICE, &arrays::REVERSE, &sorting::SORT_BY].contains(builtin) => {
                 self.gather(arguments[0], Kinds::ARRAY, results[0]);
@@ -197,15 +197,19 @@ impl<'a> Analysis<'a> {
             }
             Op::Assume(kinds) => self.pass(arguments[0], *kinds, results[0]),
             Op::Seal { .. } => self.pass(arguments[0], CONTAINER, results[0]),
-            Op::Array { .. } | Op::Object { .. } | Op::Pack => self.store(arguments, results[0]),
+            Op::Array { .. } | Op::Object { .. } | Op::Pack => self.store(arguments, CONTAINER, results[0]),
             Op::Unpack => {
                 results
                     .iter()
-                    .for_each(|result| self.descend(arguments[0], Kinds::NONE, Step::First(ALL), *result));
+                    .for_each(|result| self.descend(arguments[0], Kinds::ARRAY, Step::First(ALL), *result));
             }
             Op::Write(mode) if *mode != WriteMode::Collide && arguments.len() == 3 => {
                 self.edit(arguments[0], results[0]);
-                self.store(&arguments[1..2], results[0]);
+                let fits = |segments, class| {
+                    if values.kinds(arguments[2]).overlaps(segments) { class } else { Kinds::NONE }
+                };
+                let kinds = fits(Kinds::STRING, Kinds::OBJECT) | fits(!Kinds::STRING, Kinds::ARRAY);
+                self.store(&arguments[1..2], kinds, results[0]);
             }
             Op::Remove => self.edit(arguments[0], results[0]),
             Op::Select => self.select(arguments, results[0]),
@@ -215,6 +219,11 @@ impl<'a> Analysis<'a> {
                 }
             }
             Op::Switch(_) => regions.iter().for_each(|region| self.choice(region, results)),
+            Op::Map => {
+                self.descend(arguments[0], CONTAINER, Step::First(ALL), regions[0].parameters[1]);
+                self.region(&regions[0]);
+                self.store(&regions[0].yields, CONTAINER, results[0]);
+            }
             Op::ForEach => {
                 let (body, carried) = (&regions[0], &regions[0].parameters[2..]);
                 self.descend(arguments[0], CONTAINER, Step::First(ALL), body.parameters[1]);
@@ -285,11 +294,10 @@ impl<'a> Analysis<'a> {
         self.narrow(&self.aliases[id.index()], kinds)
     }
 
-    /// A holder may be a draft or a tuple too, so it is always kept.
     fn narrow(&self, aliases: &[Alias], kinds: Kinds) -> Vec<Alias> {
-        let narrow = |&(path, known): &Alias| match self.paths[path].held {
-            Some(_) => Some((path, known)),
-            None => known.overlaps(kinds).then_some((path, known & kinds)),
+        let narrow = |&(path, known): &Alias| {
+            let kinds = if self.paths[path].held.is_some() { classes(kinds) } else { kinds };
+            known.overlaps(kinds).then_some((path, known & kinds))
         };
         aliases.iter().filter_map(narrow).collect()
     }
@@ -303,16 +311,18 @@ impl<'a> Analysis<'a> {
         from.iter().zip(to).for_each(|(from, to)| self.pass(*from, CONTAINER, *to));
     }
 
-    fn store(&mut self, parts: &[Id], container: Id) {
-        parts.iter().for_each(|part| self.hold(self.aliases[part.index()].clone(), container));
+    fn store(&mut self, parts: &[Id], kinds: Kinds, container: Id) {
+        parts.iter().for_each(|part| self.hold(self.aliases[part.index()].clone(), kinds, container));
     }
 
-    fn hold(&mut self, entries: Vec<Alias>, container: Id) {
-        let holder = |(path, _): Alias| {
+    /// `container` may have these entries, where it is of these kinds.
+    fn hold(&mut self, entries: Vec<Alias>, kinds: Kinds, container: Id) {
+        let kinds = classes(kinds) & classes(self.program.values.kinds(container));
+        let holder = |entry: Alias| {
             let next = self.paths.len();
-            let holder = *self.paths[path].holder.get_or_insert(next);
-            self.paths.extend((holder == next).then(|| Path { held: Some(path), ..Path::default() }));
-            (holder, CONTAINER)
+            let holder = *self.holders.entry(entry).or_insert(next);
+            self.paths.extend((holder == next).then(|| Path { held: Some(entry), ..Path::default() }));
+            (holder, kinds)
         };
         let holders = entries.into_iter().map(holder).collect();
         self.add(container, holders);
@@ -321,12 +331,15 @@ impl<'a> Analysis<'a> {
     /// `result` is a new container with entries of `source`, where that is of these kinds.
     fn gather(&mut self, source: Id, kinds: Kinds, result: Id) {
         let entries = self.children(source, kinds, Step::First(ALL));
-        self.hold(entries, result);
+        self.hold(entries, CONTAINER, result);
     }
 
-    /// An edit copies a container's entries, or leaves it as it is.
+    /// An edit copies a container's entries into one of the same kind, or leaves it as it is.
     fn edit(&mut self, target: Id, result: Id) {
-        self.gather(target, CONTAINER, result);
+        for kinds in [Kinds::ARRAY, Kinds::OBJECT] {
+            let entries = self.children(target, kinds, Step::First(ALL));
+            self.hold(entries, kinds, result);
+        }
         self.pass(target, CONTAINER, result);
     }
 
@@ -345,8 +358,10 @@ impl<'a> Analysis<'a> {
     /// A holder that is needed whole needs its entry whole.
     fn need_held(&mut self) {
         for holder in (0..self.paths.len()).rev() {
-            if let Path { held: Some(held), whole_array: true, .. } = self.paths[holder] {
-                self.paths[held].need_whole(CONTAINER);
+            if let Path { held: Some((held, kinds)), whole_array, whole_object, .. } = self.paths[holder]
+                && (whole_array || whole_object)
+            {
+                self.paths[held].need_whole(kinds);
             }
         }
     }
@@ -359,7 +374,7 @@ impl<'a> Analysis<'a> {
     fn children_of(&mut self, parents: Vec<Alias>, step: Step<'_>) -> Vec<Alias> {
         let child = |(parent, kinds): Alias| {
             if let Some(held) = self.paths[parent].held {
-                return (held, CONTAINER);
+                return held;
             }
             let next = self.paths.len();
             let Path { members, each, array_entries, object_entries, .. } = &mut self.paths[parent];
@@ -408,10 +423,7 @@ impl<'a> Analysis<'a> {
             whole_object,
             array_entries: nodes().map(|node| node.array_entries).max().unwrap_or(0),
             object_entries: nodes().map(|node| node.object_entries).max().unwrap_or(0),
-            members: members
-                .into_iter()
-                .map(|(name, paths)| Member { name, number: 0, demand: self.unite(&paths, level + 1) })
-                .collect(),
+            members: members.into_iter().map(|(name, paths)| (name, self.unite(&paths, level + 1))).collect(),
             each: (!each.is_empty()).then(|| Box::new(self.unite(&each, level + 1))),
         }
     }

@@ -45,7 +45,7 @@ fn main() -> Outcome {
         }
         ("jmespath-value", path) => {
             let expression = jmespath::compile(&std::fs::read_to_string(path)?)?;
-            serve_values(input, output, |record| Ok(expression.search(record)?))
+            serve_values(input, output, |record, _| Ok(Some(expression.search(record)?)))
         }
         ("events-select", "typed") => each_record!(by_hand::event::<Text, u64, f64>),
         ("events-select", "raw") => each_record!(by_hand::event::<LazyValue, LazyValue, LazyValue>),

@@ -1,75 +1,87 @@
 //! Makes the nodes of a result, as reading its JSON text would.
 
 use remold_runtime::number::FloatText;
-use remold_runtime::{Heap, Json, Member, Number, Tag, Value};
+use remold_runtime::{Heap, Kinds, Member, Number, Tag, Value};
 
-use super::{Conversion, Tree, TreeError, View};
+use super::{Conversion, MakeTree, Tree, TreeError, View};
 
 /// What a node counts against the memory limit, besides its text.
 const NODE_BYTES: usize = 16;
 
-impl<T: Tree> Conversion<'_, T> {
-    pub(super) fn write_root<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Option<T::Output> {
-        self.made.reserve(16);
-        self.write(heap, value)?;
-        self.made.pop()
-    }
+/// A value of a result, one level deep.
+pub(super) enum Part<'a> {
+    /// A node of the input, by its place among the origins.
+    Original(usize),
+    Scalar(View<'a>),
+    Array(&'a [Value<'a>]),
+    Object(&'a [Member<'a>]),
+}
 
-    /// Leaves the node on a stack that all levels share. Returning it would move it several times.
-    fn write<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Option<()> {
-        let tree = self.tree;
+impl<T: Tree> Conversion<'_, T> {
+    /// Also counts it against the memory limit.
+    #[inline(always)]
+    pub(super) fn part<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Option<Part<'a>> {
         self.bytes += NODE_BYTES;
-        let origin = value
-            .possible_mark()
-            .filter(|mark| self.origins.get(*mark).is_some_and(|it| it.words == value.words()));
-        if let Some(mark) = origin {
-            let origin = &mut self.origins[mark];
+        if let Some(mark) = value.possible_mark()
+            && let Some(origin) = self.origins.get_mut(mark).filter(|it| it.words == value.words())
+        {
             if std::mem::replace(&mut origin.is_used, true) {
-                self.bytes += heap.call_back(|| tree.original_bytes(&origin.node));
-                self.within_limits(heap.reserve(self.bytes))?;
+                self.count_copy(heap, mark)?;
             }
-            return self.make(heap, |this| tree.original(&this.origins[mark].node));
+            return Some(Part::Original(mark));
         }
-        let start = self.made.len();
-        match heap.view(value) {
-            Json::Absent | Json::Null => self.make(heap, |_| tree.scalar(View::Null)),
-            Json::Boolean(boolean) => self.make(heap, |_| tree.scalar(View::Boolean(boolean))),
-            Json::Number(number) => self.make(heap, |_| tree.scalar(number_view(value, number))),
-            Json::String(text) => {
-                self.bytes += text.len();
-                self.within_limits(heap.reserve(self.bytes))?;
-                self.make(heap, |_| tree.scalar(View::String(text.into())))
-            }
-            Json::Array(elements) => {
-                self.level(heap, |this| elements.iter().try_for_each(|element| this.write(heap, *element)))?;
-                self.within_limits(heap.reserve(self.bytes))?;
-                self.make(heap, |this| tree.array(this.made.drain(start..)))
-            }
-            Json::Object(members) => {
-                self.level(heap, |this| {
-                    members.iter().try_for_each(|member| this.write(heap, member.value))
-                })?;
-                let names = members.iter().map(Member::name);
-                self.bytes += names.clone().map(str::len).sum::<usize>();
-                self.within_limits(heap.reserve(self.bytes))?;
-                self.make(heap, |this| tree.object(names.zip(this.made.drain(start..))))
-            }
-        }
+        Some(if let Some(number) = value.number() {
+            Part::Scalar(number_view(value, number))
+        } else if let Some(members) = heap.members(value) {
+            self.count(heap, members.iter().map(|member| member.name().len()).sum())?;
+            Part::Object(members)
+        } else if let Some(elements) = heap.elements(value) {
+            self.count(heap, 0)?;
+            Part::Array(elements)
+        } else if let Some(text) = heap.str(value) {
+            self.count(heap, text.len())?;
+            Part::Scalar(View::String(text.into()))
+        } else if value.is(Kinds::BOOLEAN) {
+            Part::Scalar(View::Boolean(value.is(Kinds::TRUE)))
+        } else {
+            Part::Scalar(View::Null)
+        })
     }
 
     #[inline(always)]
-    fn make(
+    fn count(&mut self, heap: &Heap, bytes: usize) -> Option<()> {
+        self.bytes += bytes;
+        self.within_limits(heap.reserve(self.bytes))
+    }
+
+    #[inline(never)]
+    fn count_copy(&mut self, heap: &Heap, mark: usize) -> Option<()> {
+        self.count(heap, Self::call(heap, || self.tree.original_bytes(&self.origins[mark].node)))
+    }
+}
+
+impl<T: MakeTree> Conversion<'_, T> {
+    /// Leaves the node on a stack that all levels share.
+    pub(super) fn write<'a>(
         &mut self,
-        heap: &Heap,
-        node: impl FnOnce(&mut Self) -> Result<T::Output, T::Error>,
+        heap: &'a Heap,
+        value: Value<'a>,
+        made: &mut Vec<T::Output>,
     ) -> Option<()> {
-        heap.call_back(
-            #[inline(always)]
-            || {
-                let made = node(self).map(|node| self.made.push(node));
-                made.map_or_else(|error| self.fail(TreeError::Output(error)), Some)
-            },
-        )
+        let (tree, start) = (self.tree, made.len());
+        let node = match self.part(heap, value)? {
+            Part::Original(mark) => Self::call(heap, || tree.original(&self.origins[mark].node)),
+            Part::Scalar(scalar) => Self::call(heap, || tree.scalar(scalar)),
+            Part::Array(elements) => {
+                self.level(heap, |this| elements.iter().try_for_each(|it| this.write(heap, *it, made)))?;
+                Self::call(heap, || tree.array(made.drain(start..)))
+            }
+            Part::Object(members) => {
+                self.level(heap, |this| members.iter().try_for_each(|it| this.write(heap, it.value, made)))?;
+                Self::call(heap, || tree.object(members.iter().map(Member::name).zip(made.drain(start..))))
+            }
+        };
+        node.map(|node| made.push(node)).map_or_else(|error| self.fail(TreeError::Output(error)), Some)
     }
 }
 

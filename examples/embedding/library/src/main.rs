@@ -37,6 +37,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // Parsed values, and structs.
     assert_eq!(labels.run_value(&json!({"code": "P3", "grams": [1]}))?["cents"], 105);
+    let mut reused = json!(null);
+    for code in ["P5", "P6"] {
+        labels.run_value_into(&json!({"code": code, "grams": []}), &mut reused)?;
+        assert_eq!(reused, json!({"code": code, "cents": 90}));
+    }
     let label: Label = labels.run_typed(&Parcel { code: "P4", grams: vec![250] })?;
     assert_eq!(label, Label { code: "P4".into(), cents: 135 });
 
