@@ -123,26 +123,29 @@ def rust() -> Path:
 
 
 @cache
-def java(project: str | Path = "java", main: str = "Contestant") -> list[str | Path]:
+def java(
+    project: str | Path = "java", main: str = "Contestant", collector: str = "Parallel"
+) -> list[str | Path]:
     pom, source = SOURCES / project / "pom.xml", SOURCES / project / f"{main}.java"
+    roots = [source.parent, SOURCES / "jolt", JAVA_BINDING]
 
     def make(folder: Path) -> None:
         build(
             tool("mvn"), "-B", "-q", "-f", pom, "dependency:copy-dependencies", f"-DoutputDirectory={folder}"
         )
-        paths: list[str | Path] = ["-cp", folder / "*", "-sourcepath", f"{source.parent}:{JAVA_BINDING}"]
+        paths: list[str | Path] = ["-cp", folder / "*", "-sourcepath", ":".join(map(str, roots))]
         build(jdk("javac"), "--release", "17", *paths, "-d", folder, source)
 
-    sources = sorted([*source.parent.glob("*.java"), *JAVA_BINDING.rglob("*.java")])
+    sources = sorted(file for root in roots for file in root.rglob("*.java"))
     folder = cached(pom.parent.name, [pom, main, *sources], make)
     versions.add(first_line(jdk("java"), "--version"))
     for library in ("jolt-core", "jslt", "jackson-databind", "vertx-core", "kafka-clients"):
         versions.update(" ".join(jar.stem.rsplit("-", 1)) for jar in folder.glob(f"{library}-*.jar"))
-    # The throughput collector, on a fixed heap whose pages are touched before timing starts.
-    tuning = ["-XX:+UseParallelGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages"]
+    # A throughput collector, on a fixed heap whose pages are touched before timing starts.
+    heap = ["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages"]
     # The JVM logs to standard output by default, where the suite reads answers.
     logging = ["-Xlog:disable", "-Xlog:all=warning:stderr"]
-    return [jdk("java"), *tuning, *logging, "-cp", f"{folder}:{folder / '*'}", main]
+    return [jdk("java"), f"-XX:+Use{collector}GC", *heap, *logging, "-cp", f"{folder}:{folder / '*'}", main]
 
 
 @cache

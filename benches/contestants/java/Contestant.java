@@ -1,13 +1,10 @@
 import com.bazaarvoice.jolt.Chainr;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.schibsted.spt.data.jslt.Expression;
 import com.schibsted.spt.data.jslt.Parser;
 import java.io.ByteArrayOutputStream;
@@ -19,11 +16,7 @@ import java.util.function.UnaryOperator;
 /** Java JOLT and JSLT, between Jackson's reader and writer: {@code INPUT OUTPUT jolt|jslt SPEC}. */
 public final class Contestant extends Protocol {
   static final ObjectMapper MAPPER =
-      JsonMapper.builder()
-          .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
-          .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
-          .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
-          .build();
+      Jolt.tunedMapper().disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE).build();
 
   private final ObjectReader reader;
   private final UnaryOperator<Object> transform;

@@ -1,11 +1,3 @@
-import com.bazaarvoice.jolt.Chainr;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.StreamWriteFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,20 +13,13 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Java JOLT from topic to topic, at least once, with keys, headers and timestamps kept. */
 final class Relay {
-  private static final ObjectMapper MAPPER =
-      JsonMapper.builder()
-          .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
-          .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
-          .build();
-  private static final ObjectReader READER = MAPPER.readerFor(Object.class);
-  private static final ObjectWriter WRITER = MAPPER.writer();
   private static final long COMMIT_NANOSECONDS = 1_000_000_000;
 
   private Relay() {}
 
   /** Takes the spec, a file of settings, the topic to read and the topic to write. */
   public static void main(String[] arguments) throws IOException {
-    Chainr chain = Chainr.fromSpec(READER.readValue(new File(arguments[0])));
+    var jolt = new Jolt(arguments[0]);
     var settings = new Properties();
     try (var file = new FileInputStream(arguments[1])) {
       settings.load(file);
@@ -52,7 +37,7 @@ final class Relay {
       long committed = System.nanoTime();
       while (true) {
         for (var record : consumer.poll(Duration.ofMillis(100))) {
-          producer.send(transform(chain, record, arguments[3]), Relay::stopOnError);
+          producer.send(transform(jolt, record, arguments[3]), Relay::stopOnError);
         }
         if (System.nanoTime() - committed > COMMIT_NANOSECONDS) {
           producer.flush();
@@ -64,8 +49,8 @@ final class Relay {
   }
 
   private static ProducerRecord<byte[], byte[]> transform(
-      Chainr chain, ConsumerRecord<byte[], byte[]> record, String topic) throws IOException {
-    byte[] value = WRITER.writeValueAsBytes(chain.transform(READER.readValue(record.value())));
+      Jolt jolt, ConsumerRecord<byte[], byte[]> record, String topic) throws IOException {
+    byte[] value = jolt.transform(record.value());
     return new ProducerRecord<>(
         topic, null, record.timestamp(), record.key(), value, record.headers());
   }

@@ -1,10 +1,3 @@
-import com.bazaarvoice.jolt.Chainr;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.StreamWriteFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.vertx.core.AbstractVerticle;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Promise;
@@ -14,18 +7,10 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
-import java.io.File;
 import java.io.IOException;
 
 /** Java JOLT behind Vert.x, on an event loop for each core: {@code SPEC}. Prints its URL. */
 public final class Server extends AbstractVerticle {
-  private static final ObjectMapper MAPPER =
-      JsonMapper.builder()
-          .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
-          .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
-          .build();
-  private static final ObjectReader READER = MAPPER.readerFor(Object.class);
-  private static final ObjectWriter WRITER = MAPPER.writer();
   private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
 
   /** A negative port is a free one that all instances share. */
@@ -33,10 +18,10 @@ public final class Server extends AbstractVerticle {
 
   private static volatile int port;
 
-  private final Chainr chain;
+  private final Jolt jolt;
 
-  private Server(Chainr chain) {
-    this.chain = chain;
+  private Server(Jolt jolt) {
+    this.jolt = jolt;
   }
 
   @Override
@@ -52,7 +37,7 @@ public final class Server extends AbstractVerticle {
 
   private void answer(HttpServerRequest request, Buffer body) {
     try {
-      byte[] result = WRITER.writeValueAsBytes(chain.transform(READER.readValue(body.getBytes())));
+      byte[] result = jolt.transform(body.getBytes());
       request.response().putHeader(HttpHeaders.CONTENT_TYPE, JSON).end(Buffer.buffer(result));
     } catch (IOException malformed) {
       request.response().setStatusCode(400).end();
@@ -68,10 +53,10 @@ public final class Server extends AbstractVerticle {
         new String[] {"HttpHeadersValidation", "Websockets", "Metrics", "ContextTimings"}) {
       System.setProperty("vertx.disable" + feature, "true");
     }
-    Chainr chain = Chainr.fromSpec(MAPPER.readValue(new File(arguments[0]), Object.class));
+    var jolt = new Jolt(arguments[0]);
     var options = new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
     Vertx.vertx(new VertxOptions().setPreferNativeTransport(true))
-        .deployVerticle(() -> new Server(chain), options)
+        .deployVerticle(() -> new Server(jolt), options)
         .onSuccess(deployment -> System.out.println("http://127.0.0.1:" + port))
         .onFailure(
             failure -> {
