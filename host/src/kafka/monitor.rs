@@ -18,6 +18,7 @@ use super::{Options, failure, lock};
 use crate::failure::Failure;
 use crate::serve::access::Access;
 use crate::serve::connections::{self, Bounds, Site};
+use crate::serve::loops::Loops;
 use crate::serve::{Problem, metrics};
 
 type Labelled<const N: usize, M> = Family<[(&'static str, String); N], M>;
@@ -104,13 +105,13 @@ pub fn start(options: &Options) -> Result<Arc<Metrics>, Failure> {
     let metrics = Arc::new(Metrics::new());
     let Some(address) = options.listen else { return Ok(metrics) };
     let monitor = Monitor { access: Access::new(&options.access, address)?, metrics: Arc::clone(&metrics) };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failure)?;
+    let (runtime, loops) = Loops::start(1, 1).map_err(failure)?;
     let listener = runtime.block_on(connections::listen(address))?;
     let bounds =
         Bounds { max_connections: 32, idle_timeout: Duration::from_secs(30), drain_timeout: Duration::ZERO };
     let serve = move || {
         let (_never, stopping) = watch::channel(false);
-        runtime.block_on(connections::serve(listener, monitor, bounds, stopping));
+        runtime.block_on(connections::serve(listener, &loops, monitor, bounds, stopping));
     };
     thread::Builder::new().spawn(serve).map_err(failure)?;
     Ok(metrics)

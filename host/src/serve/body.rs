@@ -1,12 +1,12 @@
 //! Reads request bodies, within limits of size and time.
 
 use std::cell::LazyCell;
+use std::error::Error;
 use std::io::{self, Read};
-use std::pin::pin;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{HeaderMap, StatusCode, header};
 use flate2::read::MultiGzDecoder;
 use futures_util::FutureExt;
@@ -17,11 +17,18 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Problem;
 
-/// Whether `Content-Type`, without its parameters, is one of `names`.
-pub fn has_type(headers: &HeaderMap, names: &[&str]) -> bool {
-    let value = headers.get(header::CONTENT_TYPE).map_or(&[][..], |value| value.as_bytes());
-    let essence = value.split(|byte| *byte == b';').next().unwrap_or_default().trim_ascii();
-    names.iter().any(|name| essence.eq_ignore_ascii_case(name.as_bytes()))
+/// `Content-Type` without its parameters.
+pub struct MediaType<'a>(&'a [u8]);
+
+impl<'a> MediaType<'a> {
+    pub fn of(headers: &'a HeaderMap) -> Self {
+        let value = headers.get(header::CONTENT_TYPE).map_or(&[][..], |value| value.as_bytes());
+        Self(value.split(|byte| *byte == b';').next().unwrap_or_default().trim_ascii())
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.0.eq_ignore_ascii_case(name.as_bytes())
+    }
 }
 
 pub fn is_gzip(headers: &HeaderMap) -> Result<bool, Problem> {
@@ -34,15 +41,19 @@ pub fn is_gzip(headers: &HeaderMap) -> Result<bool, Problem> {
 }
 
 /// For a body so small that every connection may hold one.
-pub async fn collect(body: Body, limit: usize, patience: Duration) -> Result<Bytes, Problem> {
-    let mut whole = pin!(Limited::new(body, limit).collect());
-    // Most came with their head, and need no timer.
-    let collected = match whole.as_mut().now_or_never() {
-        Some(collected) => collected,
-        None => timeout(patience, whole).await.map_err(|_| Problem::timed_out())?,
-    };
-    match collected {
-        Ok(collected) => Ok(collected.to_bytes()),
+pub async fn collect<B>(mut body: B, limit: usize, patience: Duration) -> Result<Bytes, Problem>
+where
+    B: HttpBody<Data = Bytes, Error: Error + Send + Sync + 'static> + Unpin,
+{
+    // Most came whole with their head, and need no timer and no copy.
+    let first = body.frame().now_or_never().flatten().transpose().map_err(Problem::unreadable)?;
+    let first = first.and_then(|frame| frame.into_data().ok()).unwrap_or_default();
+    let room = limit.checked_sub(first.len()).ok_or_else(|| Problem::too_large(limit))?;
+    if body.is_end_stream() {
+        return Ok(first);
+    }
+    match timeout(patience, Limited::new(body, room).collect()).await.map_err(|_| Problem::timed_out())? {
+        Ok(rest) => Ok([first, rest.to_bytes()].concat().into()),
         Err(error) if error.is::<LengthLimitError>() => Err(Problem::too_large(limit)),
         Err(error) => Err(Problem::unreadable(error)),
     }

@@ -19,6 +19,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
 use super::log;
+use super::loops::Loops;
 use super::wire::Wire;
 use crate::failure::Failure;
 use crate::report::Message;
@@ -66,6 +67,7 @@ pub async fn listen(address: SocketAddr) -> Result<TcpListener, Failure> {
 
 pub async fn serve(
     listener: TcpListener,
+    loops: &Loops,
     site: impl Site,
     bounds: Bounds,
     mut stopping: watch::Receiver<bool>,
@@ -78,11 +80,11 @@ pub async fn serve(
             next = next => next,
             _ = stopping.changed() => break,
         };
-        match accepted {
-            Ok((socket, _)) => {
+        match accepted.and_then(|(socket, _)| socket.into_std()) {
+            Ok(socket) => {
                 let admission = Arc::clone(&admitted).try_acquire_owned();
                 let (site, stopping, patience) = (Arc::clone(&site), stopping.clone(), bounds.idle_timeout);
-                tokio::spawn(async move {
+                loops.deal(async move {
                     converse(socket, &*site, admission.is_err(), patience, stopping).await;
                     drop((admission, place));
                 });
@@ -101,13 +103,14 @@ pub async fn serve(
 }
 
 async fn converse(
-    mut socket: TcpStream,
+    socket: std::net::TcpStream,
     site: &impl Site,
     is_surplus: bool,
     patience: Duration,
     mut stopping: watch::Receiver<bool>,
 ) {
     // An error here or below is this client's alone, and there is no way left to tell it.
+    let Ok(mut socket) = TcpStream::from_std(socket) else { return };
     let _ = socket.set_nodelay(true);
     {
         let wire = Wire::new(&mut socket, patience);

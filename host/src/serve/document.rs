@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use hyper::body::Incoming;
 use remold::Context;
 use tokio::task::spawn_blocking;
 use tokio::time::Instant;
@@ -17,21 +18,21 @@ pub async fn transform(
     server: &Server,
     version: &Arc<Version>,
     context: Option<Context>,
-    mut body: Body,
+    body: Incoming,
     is_gzip: bool,
 ) -> Result<Response, Problem> {
     let (limit, patience) = (server.options.max_body_size, server.options.idle_timeout);
-    match body.size_hint().exact().filter(|_| !is_gzip) {
+    let body = match body.size_hint().exact().filter(|_| !is_gzip) {
         Some(size) if size > limit as u64 => return Err(Problem::too_large(limit)),
         Some(size) if size <= quick::RECORD_BYTES as u64 => {
             let record = body::collect(body, quick::RECORD_BYTES, patience).await?;
             if let Some(output) = version.run_quickly(&record, context.as_ref()) {
                 return Ok(respond(output?.into()));
             }
-            body = record.into();
+            Body::from(record)
         }
-        _ => {}
-    }
+        _ => Body::new(body),
+    };
     let (slot, version) = (server.take_slot()?, Arc::clone(version));
     let job = spawn_blocking(move || {
         let record =

@@ -1,6 +1,6 @@
 //! Hosts a folder of specs over HTTP. docs/hosting.md describes it from outside.
 //!
-//! Tokio's threads move bytes and run small records on a short budget. All other work is a *job*: it has a thread
+//! Event loops move bytes and run small records on a short budget. All other work is a *job*: it has a thread
 //! to itself and holds one of a fixed number of slots, so that neither a slow spec nor a crowd stalls the rest.
 
 pub mod access;
@@ -10,6 +10,7 @@ pub mod connections;
 mod document;
 mod lines;
 pub mod log;
+pub mod loops;
 pub mod metrics;
 pub mod options;
 mod playground;
@@ -31,6 +32,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::failure::Failure;
 use crate::report::Message;
+use loops::Loops;
 pub use options::Options;
 pub use problem::Problem;
 
@@ -54,7 +56,8 @@ impl Server {
 
 /// Serves until a signal has come and the requests under way have ended.
 pub fn run(folder: Option<&Path>, options: Options) -> Result<(), Failure> {
-    let helpers = thread::available_parallelism().map_or(1, NonZeroUsize::get) - 1;
+    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let helpers = cores - 1;
     let server = Arc::new(Server {
         access: access::Access::new(&options.access, options.listen)?,
         catalog: catalog::Catalog::default(),
@@ -67,22 +70,20 @@ pub fn run(folder: Option<&Path>, options: Options) -> Result<(), Failure> {
     if let Some(folder) = folder {
         catalog::watch(folder, &server)?;
     }
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .enable_all()
-        .max_blocking_threads(usize::from(server.options.max_jobs) + helpers)
-        .build()
+    let jobs = usize::from(server.options.max_jobs) + helpers;
+    let (runtime, loops) = Loops::start(server.options.loops(cores), jobs)
         .map_err(|error| Failure::usage(Message::error(format!("cannot start the server: {error}"))))?;
-    let served = runtime.block_on(serve(&server));
+    let served = runtime.block_on(serve(&server, &loops));
     runtime.shutdown_background();
     log::flush();
     served
 }
 
-async fn serve(server: &Arc<Server>) -> Result<(), Failure> {
+async fn serve(server: &Arc<Server>, loops: &Loops) -> Result<(), Failure> {
     let Options { listen, max_connections, idle_timeout, drain_timeout, .. } = server.options;
     let stopping = connections::watch_signals()?;
     let listener = connections::listen(listen).await?;
     let bounds = connections::Bounds { max_connections, idle_timeout, drain_timeout };
-    connections::serve(listener, routes::Routes::new(server), bounds, stopping).await;
+    connections::serve(listener, loops, routes::Routes::new(server), bounds, stopping).await;
     Ok(())
 }

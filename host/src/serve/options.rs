@@ -17,6 +17,9 @@ pub struct Options {
     /// The address and port; port 0 takes any that is free
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     pub listen: SocketAddr,
+    /// How many threads serve connections [default: all cores; on loopback, one fewer]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    threads: Option<u16>,
     /// Log every request, and not just those that fail
     #[arg(long)]
     pub access_log: bool,
@@ -78,6 +81,12 @@ impl Options {
         limits
     }
 
+    /// On loopback the clients need a core too, and a loop that takes turns with them leaves the others waiting.
+    pub(super) fn loops(&self, cores: usize) -> usize {
+        let for_clients = usize::from(access::is_loopback(self.listen.ip()));
+        self.threads.map_or((cores - for_clients).max(1), usize::from)
+    }
+
     pub(super) fn has_playground(&self) -> bool {
         !self.no_playground && (self.playground || self.access.is_local(self.listen))
     }
@@ -86,4 +95,22 @@ impl Options {
 pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.001 to 86400")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Command, FromArgMatches};
+
+    use super::*;
+
+    #[test]
+    fn a_core_is_left_to_clients_on_loopback_only() {
+        let loops = |flag: &str, cores| {
+            let matches = Options::augment_args(Command::new("serve")).get_matches_from(["serve", flag]);
+            Options::from_arg_matches(&matches).unwrap().loops(cores)
+        };
+        assert_eq!([1, 2, 8].map(|cores| loops("--listen=[::1]:0", cores)), [1, 1, 7]);
+        assert_eq!(loops("--listen=0.0.0.0:0", 8), 8);
+        assert_eq!(loops("--threads=3", 2), 3);
+    }
 }

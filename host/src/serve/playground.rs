@@ -40,7 +40,7 @@ async fn asset(uri: Uri) -> Result<impl IntoResponse, Problem> {
 
 async fn evaluate(server: State<Arc<Server>>, request: Request) -> Result<impl IntoResponse, Problem> {
     // Another site's page cannot send this type without CORS.
-    if !body::has_type(request.headers(), &["application/json"]) {
+    if !body::MediaType::of(request.headers()).is("application/json") {
         return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "the body must be application/json"));
     }
     let slot = server.take_slot()?;

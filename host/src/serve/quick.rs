@@ -1,48 +1,48 @@
 //! Runs a small record on the thread that read it, within a short budget: a change of threads costs more than most
 //! records do. Running has no effects, so a record that needs more can start afresh as a job.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use remold::{Context, Error, FaultKind, Limits, Runner, Transform};
+use thread_local::ThreadLocal;
 
 pub const RECORD_BYTES: usize = 64 << 10;
 /// About a millisecond: what a record may take of a thread that other connections are waiting for.
 const STEPS: u64 = 100_000;
 const MEMORY_BYTES: usize = 1 << 20;
-/// Steps only approximate time. After a record that takes this long, jobs take all for a while.
+/// Steps only approximate time. After a record that takes this long, jobs take all of its loop's for a while.
 const OVERRUN: Duration = Duration::from_millis(50);
 const PROBATION: Duration = Duration::from_secs(5);
 
 pub struct Quick {
     transform: Transform,
     limits: Limits,
-    state: Mutex<State>,
+    loops: ThreadLocal<State>,
 }
 
+/// What one event loop keeps.
 #[derive(Default)]
 struct State {
-    /// At most one for each of Tokio's threads.
-    runners: Vec<Runner>,
-    barred_until: Option<Instant>,
+    runner: Cell<Option<Box<Runner>>>,
+    barred_until: Cell<Option<Instant>>,
 }
 
 impl Quick {
     pub fn new(transform: Transform, mut limits: Limits) -> Self {
         limits.steps = limits.steps.min(STEPS);
         limits.memory_bytes = limits.memory_bytes.min(MEMORY_BYTES);
-        Self { transform, limits, state: Mutex::default() }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        Self { transform, limits, loops: ThreadLocal::new() }
     }
 
     /// None if the record is for a job.
     pub fn run(&self, record: &[u8], context: Option<&Context>) -> Option<Result<Vec<u8>, Error>> {
-        let began = Instant::now();
-        let runner = Some(self.lock()).filter(|state| state.barred_until < Some(began))?.runners.pop();
-        let mut runner = runner.unwrap_or_else(|| self.transform.runner_within(self.limits));
+        let (state, began) = (self.loops.get_or_default(), Instant::now());
+        if state.barred_until.get() > Some(began) {
+            return None;
+        }
+        let mut runner =
+            state.runner.take().unwrap_or_else(|| self.transform.runner_within(self.limits).into());
         let mut attempt = |began: Instant| {
             let mut out = Vec::with_capacity(1000);
             let ran = runner.load(record, 0..record.len()).and_then(|mut record| match context {
@@ -54,9 +54,9 @@ impl Quick {
         let (ran, is_slow) = attempt(began);
         // A thread that the system set aside for a while looks just the same, but not twice.
         if is_slow && attempt(Instant::now()).1 {
-            self.lock().barred_until = Some(Instant::now() + PROBATION);
+            state.barred_until.set(Some(Instant::now() + PROBATION));
         }
-        self.lock().runners.push(runner);
+        state.runner.set(Some(runner));
         Some(ran).filter(|ran| !matches!(ran, Err(Error::Failed { kind: FaultKind::Limit, .. })))
     }
 }
@@ -83,7 +83,7 @@ mod tests {
         let transform = compiler.compile(&[Spec::new(Language::Jslt, "stall(.)")]).unwrap();
         let quick = Quick::new(transform, Limits::default());
         assert_eq!(quick.run(b"0", None).unwrap().unwrap(), b"1\n");
-        quick.lock().barred_until.is_some()
+        quick.run(b"0", None).is_none()
     }
 
     #[test]

@@ -53,7 +53,7 @@ impl Routes {
         let (server, path) = (&*self.server, request.uri().path());
         let Some(name) = path.strip_prefix("/v1/transforms/") else {
             if server.options.echo && path == "/v1/echo" {
-                return echo(server, Body::new(request.into_body())).await.into_response();
+                return echo(server, request.into_body()).await.into_response();
             }
             return self.router.call(request).await.into_response();
         };
@@ -66,7 +66,7 @@ impl Routes {
             return Problem::new(StatusCode::NOT_FOUND, detail).into_response();
         };
         let (head, body) = request.into_parts();
-        transform(server, &version, &head.headers, Body::new(body), began).await
+        transform(server, &version, &head.headers, body, began).await
     }
 }
 
@@ -96,7 +96,7 @@ impl Site for Routes {
     }
 }
 
-async fn echo(server: &Server, body: Body) -> Result<Response, Problem> {
+async fn echo(server: &Server, body: Incoming) -> Result<Response, Problem> {
     let bytes = body::collect(body, quick::RECORD_BYTES, server.options.idle_timeout).await?;
     Ok(([(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") })], Body::from(bytes))
         .into_response())
@@ -106,7 +106,7 @@ async fn transform(
     server: &Server,
     version: &Arc<Version>,
     headers: &HeaderMap,
-    body: Body,
+    body: Incoming,
     began: Instant,
 ) -> Response {
     let (series, input) = (&version.series, stream_options(headers, &version.input));
@@ -129,24 +129,27 @@ async fn run(
     version: &Arc<Version>,
     input: Option<Box<input::Options>>,
     headers: &HeaderMap,
-    body: Body,
+    body: Incoming,
 ) -> Result<Response, Problem> {
     let context = server.scopes.of_request(headers)?;
     let is_gzip = body::is_gzip(headers)?;
     match input {
         // Boxed, so that the far commoner document does not carry this future's size.
-        Some(input) => Box::pin(stream::transform(server, version, context, body, is_gzip, &input)).await,
+        Some(input) => {
+            Box::pin(stream::transform(server, version, context, Body::new(body), is_gzip, &input)).await
+        }
         None => document::transform(server, version, context, body, is_gzip).await,
     }
 }
 
 /// How to read the body, unless it is one document.
 fn stream_options(headers: &HeaderMap, own: &input::Options) -> Option<Box<input::Options>> {
-    let (format, delimiter) = if body::has_type(headers, &["text/csv"]) {
+    let media_type = body::MediaType::of(headers);
+    let (format, delimiter) = if media_type.is("text/csv") {
         (Format::Csv, own.delimiter)
-    } else if body::has_type(headers, &["text/tab-separated-values"]) {
+    } else if media_type.is("text/tab-separated-values") {
         (Format::Csv, Some(b'\t'))
-    } else if own.split || body::has_type(headers, &["application/x-ndjson", "application/jsonl"]) {
+    } else if own.split || media_type.is("application/x-ndjson") || media_type.is("application/jsonl") {
         (Format::Json, None)
     } else {
         return None;

@@ -1,6 +1,6 @@
 //! The context of one request: the server's own, with what the `Remold-Context` header adds.
 
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderName, StatusCode};
 use remold::{Compiler, Context, Engine, Transform};
 
 use super::{Options, Problem};
@@ -27,7 +27,7 @@ impl Scopes {
     /// None if the request adds nothing.
     pub fn of_request(&self, headers: &HeaderMap) -> Result<Option<Context>, Problem> {
         let refuse = |reason: &str| Problem::new(StatusCode::BAD_REQUEST, format!("Remold-Context {reason}"));
-        let mut values = headers.get_all("remold-context").iter();
+        let mut values = headers.get_all(const { HeaderName::from_static("remold-context") }).iter();
         let Some(header) = values.next() else { return Ok(None) };
         let mut object = Vec::new();
         let read = self.identity.runner().run(header.as_bytes(), &mut object);

@@ -1,25 +1,23 @@
-//! Drives one connection with few wake-ups and few writes.
+//! Drives one connection with few writes, in bursts.
 //!
-//! Hyper's task wakes itself once for each request that has a body. Tokio would take that for new work and wake another
-//! thread to steal it, so the connection is polled again on the spot instead. Small responses are gathered until the
-//! connection has nothing more to do, so requests that came in one packet are answered in one.
+//! Small responses are gathered, and sent on the connection's next turn, after the loop's other ready connections
+//! have had theirs. So requests that came in one packet are answered in one, and a client with many connections is
+//! woken once for all their answers. While anything is unsent, the task is either scheduled or waits for the socket.
 
 use std::future::poll_fn;
 use std::io::{self, IoSlice};
+use std::mem;
 use std::pin::{Pin, pin};
-use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::{Context, Poll, Wake, Waker, ready};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use futures_util::task::AtomicWaker;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::task::yield_now;
 use tokio_io_timeout::TimeoutWriter;
 
 const GATHERED_BYTES: usize = 16 << 10;
-/// After this many, other connections get their turn.
-const POLLS_IN_A_ROW: usize = 2;
 
 /// A socket whose writes are complete only under [`Wire::drive`]. Hyper and the driver share it, in one task.
 pub struct Wire<'a>(Mutex<Gathering<'a>>);
@@ -27,6 +25,8 @@ pub struct Wire<'a>(Mutex<Gathering<'a>>);
 struct Gathering<'a> {
     socket: Pin<Box<TimeoutWriter<&'a mut TcpStream>>>,
     unsent: Vec<u8>,
+    /// Whether hyper wrote in the last turn.
+    has_written: bool,
 }
 
 impl<'a> Wire<'a> {
@@ -34,7 +34,7 @@ impl<'a> Wire<'a> {
     pub fn new(socket: &'a mut TcpStream, patience: Duration) -> Self {
         let mut socket = TimeoutWriter::new(socket);
         socket.set_timeout(Some(patience));
-        Self(Mutex::new(Gathering { socket: Box::pin(socket), unsent: Vec::new() }))
+        Self(Mutex::new(Gathering { socket: Box::pin(socket), unsent: Vec::new(), has_written: false }))
     }
 
     fn lock(&self) -> MutexGuard<'_, Gathering<'a>> {
@@ -43,19 +43,22 @@ impl<'a> Wire<'a> {
 
     /// Runs a connection that uses this wire to its end. The last that it wrote may be left for [`Self::flush`].
     pub async fn drive<T>(&self, connection: impl Future<Output = T>) -> io::Result<T> {
-        let (mut connection, alarm) = (pin!(connection), Arc::new(Alarm::default()));
-        let waker = Waker::from(Arc::clone(&alarm));
-        poll_fn(|task| {
-            alarm.task.register(task.waker());
-            // A socket keeps one waker for writing, so both of its writers must give the same.
-            let own = &mut Context::from_waker(&waker);
-            let ended = alarm.poll(|| connection.as_mut().poll(own));
-            match self.lock().send(own) {
-                Poll::Ready(Err(error)) => Poll::Ready(Err(error)),
-                _ => ended.map(Ok),
+        let mut connection = pin!(connection);
+        loop {
+            let stretch = poll_fn(|task| {
+                // A client that does not read may still write, so this is not waited for.
+                let _ = self.lock().send(task)?;
+                if mem::take(&mut self.lock().has_written) {
+                    return Poll::Ready(io::Result::Ok(None));
+                }
+                connection.as_mut().poll(task).map(|ended| Ok(Some(ended)))
+            });
+            match stretch.await? {
+                Some(ended) => return Ok(ended),
+                // Tokio looks for events only now and then while a task is ready, as one with pipelined requests stays.
+                None => yield_now().await,
             }
-        })
-        .await
+        }
     }
 
     pub async fn flush(&self) -> io::Result<()> {
@@ -95,12 +98,16 @@ impl AsyncWrite for &Wire<'_> {
         task: &mut Context<'_>,
         parts: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        let (mut wire, count) = (self.lock(), parts.iter().map(|part| part.len()).sum());
+        let (mut wire, mut count) = (self.lock(), parts.iter().map(|part| part.len()).sum());
         if wire.unsent.len() + count > GATHERED_BYTES {
             ready!(wire.send(task))?;
-            return wire.socket.as_mut().poll_write_vectored(task, parts);
+            count = ready!(wire.socket.as_mut().poll_write_vectored(task, parts))?;
+        } else {
+            parts.iter().for_each(|part| wire.unsent.extend_from_slice(part));
         }
-        parts.iter().for_each(|part| wire.unsent.extend_from_slice(part));
+        if !mem::replace(&mut wire.has_written, true) {
+            task.waker().wake_by_ref();
+        }
         Poll::Ready(Ok(count))
     }
 
@@ -116,42 +123,5 @@ impl AsyncWrite for &Wire<'_> {
         let mut wire = self.lock();
         ready!(wire.send(task))?;
         wire.socket.as_mut().poll_shutdown(task)
-    }
-}
-
-/// Passes on to the task only the wake-ups that come between its polls.
-#[derive(Default)]
-struct Alarm {
-    state: AtomicU8,
-    task: AtomicWaker,
-}
-
-impl Alarm {
-    const ASLEEP: u8 = 0;
-    const POLLING: u8 = 1;
-    const WOKEN: u8 = 2;
-
-    fn poll<T>(&self, mut poll: impl FnMut() -> Poll<T>) -> Poll<T> {
-        for _ in 0..POLLS_IN_A_ROW {
-            self.state.swap(Self::POLLING, Ordering::AcqRel);
-            let polled = poll();
-            if polled.is_ready() || self.state.swap(Self::ASLEEP, Ordering::AcqRel) == Self::POLLING {
-                return polled;
-            }
-        }
-        self.task.wake();
-        Poll::Pending
-    }
-}
-
-impl Wake for Alarm {
-    fn wake(self: Arc<Self>) {
-        self.wake_by_ref();
-    }
-
-    fn wake_by_ref(self: &Arc<Self>) {
-        if self.state.swap(Self::WOKEN, Ordering::AcqRel) == Self::ASLEEP {
-            self.task.wake();
-        }
     }
 }

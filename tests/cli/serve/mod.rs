@@ -4,6 +4,7 @@ mod harness;
 #[cfg(target_os = "linux")]
 mod soak;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 
@@ -257,6 +258,37 @@ fn overload_gets_503_while_quick_records_go_on() {
 }
 
 #[test]
+fn other_connections_get_turns_during_a_run_of_pipelined_requests() {
+    let body = zeros(100);
+    let head = "POST /v1/transforms/square HTTP/1.1\r\nHost: localhost\r\nContent-Length";
+    let requests = format!("{head}: {}\r\n\r\n{body}", body.len()).repeat(500);
+    // On a busy machine, this thread can miss its turns.
+    eventually(|| {
+        let server = Server::start(specs(), "--threads 1");
+        let (mut busy, mut other) = (server.connect(), server.connect());
+        busy.send(&requests);
+        let mut counts = BTreeSet::new();
+        while !counts.contains("500") {
+            let page = other.request("GET /metrics", &[], b"").body;
+            let name = r#"remold_records_total{transform="square"} "#;
+            counts.insert(page.lines().find_map(|line| line.strip_prefix(name)).unwrap().to_owned());
+        }
+        counts.len() >= 10
+    });
+}
+
+#[test]
+fn loops_share_the_slots_and_the_metrics() {
+    let server = Server::start(specs(), "--threads 3 --max-jobs 2");
+    let _jobs = [(); 2].map(|()| server.begin_stream("same.v2", "[1]\n", "[1]\n"));
+    for mut connection in [(); 6].map(|()| server.connect()) {
+        connection.request("POST /v1/transforms/abs", &[], br#"{"n":-1}"#).gives("1\n");
+        connection.request("POST /v1/transforms/same.v2", &[LINES], b"1\n").fails(503);
+    }
+    assert!(server.has_metric(r#"remold_records_total{transform="abs"} 6"#));
+}
+
+#[test]
 fn silent_clients_are_dropped() {
     let server = Server::start(specs(), "--idle-timeout 1");
     let (mut silent, mut halfway) = (server.connect(), server.connect());
@@ -270,14 +302,15 @@ fn silent_clients_are_dropped() {
 #[test]
 #[cfg(unix)]
 fn sigterm_lets_requests_end_and_exits_0() {
-    let mut server = Server::start(specs(), "");
-    let mut stream = server.begin_stream("same.v2", "[1]\n", "[1]\n");
+    let mut server = Server::start(specs(), "--threads 2");
+    let streams = [(); 2].map(|()| server.begin_stream("same.v2", "[1]\n", "[1]\n"));
     server.terminate();
     eventually(|| server.log().contains("draining"));
-    stream.send_chunk("2\n");
-    stream.send_chunk("");
-    assert_eq!([stream.read_chunk(), stream.read_chunk()], [&b"2\n"[..], b""]);
-    drop(stream);
+    for mut stream in streams {
+        stream.send_chunk("2\n");
+        stream.send_chunk("");
+        assert_eq!([stream.read_chunk(), stream.read_chunk()], [&b"2\n"[..], b""]);
+    }
     assert_eq!(server.child.wait().unwrap().code(), Some(0));
     eventually(|| server.log().contains("\"drained\":true"));
 }

@@ -32,7 +32,7 @@ fn resident_kilobytes(server: &Server) -> u64 {
 fn soak() {
     let seconds = env::var("REMOLD_SOAK_SECONDS").map_or(20, |seconds| seconds.parse().unwrap());
     let (time, began) = (Duration::from_secs(seconds), Instant::now());
-    let server = Server::start(Folder::new().with("tag.jmespath", spec(0)), "");
+    let server = Server::start(Folder::new().with("tag.jmespath", spec(0)), "--threads 2");
     let (versions, answered) = (Mutex::new(HashMap::new()), AtomicU64::new(0));
 
     // A hash must always stand for one version, and all of a response must come from it.
