@@ -13,11 +13,35 @@ from pathlib import Path
 
 from . import builds
 from .race import Command, Result, race_processes, require_agreement, turns
-from .settings import THREADS, Failed, Scale
+from .settings import THREADS, Failed, Scale, Unavailable
 
 SERVE, ECHO, VERTX = "remold serve", "the same server echoing", "Java JOLT behind Vert.x"
 RUN, RUN_ALONE = "`remold run`", "`remold run --threads 1`"
-CONNECTIONS, PIPELINED = 32, 16
+CONNECTIONS = 32
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Of a race under wrk."""
+
+    name: str
+    #: How many requests a connection sends before it waits for their answers.
+    depth: int = 1
+    #: Whether wrk and the server have one core each, instead of sharing them all.
+    is_pinned: bool = False
+
+    def on_core(self, index: int) -> Command:
+        """What goes before a command."""
+        if not self.is_pinned:
+            return []
+        if THREADS < 2:
+            raise Unavailable("there is only one core")
+        return [builds.tool("taskset"), "--cpu-list", str(sorted(os.sched_getaffinity(0))[index])]
+
+
+SHARING = Setting("server requests")
+PINNED = Setting("server requests, one core each", is_pinned=True)
+PIPELINED = Setting("server requests, pipelined 16 deep", depth=16)
 
 
 @dataclass
@@ -57,11 +81,11 @@ def listening(command: Command, path: str = "") -> Iterator[Endpoint]:
 
 
 @contextmanager
-def serving(remold: Path, spec: Path) -> Iterator[tuple[Endpoint, Endpoint]]:
+def serving(remold: Command, spec: Path) -> Iterator[tuple[Endpoint, Endpoint]]:
     """Gives the transform and the echo."""
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(spec, folder)
-        with listening([remold, "serve", folder, "--listen", "127.0.0.1:0", "--echo"]) as root:
+        with listening([*remold, "serve", folder, "--listen", "127.0.0.1:0", "--echo"]) as root:
             transform = f"{root.url}/v1/transforms/{spec.name.split('.')[0]}"
             yield Endpoint(transform, root.process), Endpoint(f"{root.url}/v1/echo", root.process)
 
@@ -77,11 +101,12 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def load(result: Loaded, server: Endpoint, body: Path, depth: int, seconds: int) -> None:
+def load(result: Loaded, server: Endpoint, body: Path, setting: Setting, seconds: int) -> None:
     """Adds one round to `result`."""
-    script = builds.SOURCES / ("post.lua" if depth == 1 else "pipeline.lua")
+    script = builds.SOURCES / ("post.lua" if setting.depth == 1 else "pipeline.lua")
     flags: Command = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s", "-s", script]
-    command: Command = [builds.tool("wrk"), *flags, server.url, "--", body, str(depth)]
+    wrk: Command = [*setting.on_core(0), builds.tool("wrk")]
+    command: Command = [*wrk, *flags, server.url, "--", body, str(setting.depth)]
     (user, kernel), client = server.cpu_seconds(), children_seconds()
     report = subprocess.check_output(command, text=True)
     user_after, kernel_after = server.cpu_seconds()
@@ -95,29 +120,33 @@ def load(result: Loaded, server: Endpoint, body: Path, depth: int, seconds: int)
     result.client_seconds += children_seconds() - client
 
 
-def race_requests(remold: Path, spec: Path, records: Path, scale: Scale, depth: int) -> list[Result]:
-    """Each connection sends `depth` requests before it waits for their answers."""
+def race_requests(remold: Path, spec: Path, records: Path, scale: Scale, setting: Setting) -> list[Result]:
+    """Both servers size themselves to the cores that they may use."""
+    pin, collector = setting.on_core(-1), "Serial" if setting.is_pinned else "Parallel"
+    vertx: Command = [*pin, *builds.java("vertx", "Server", collector), spec]
     with ExitStack() as running:
         scratch = Path(running.enter_context(tempfile.TemporaryDirectory()))
         body = scratch / "body"
         body.write_bytes(min(records.read_bytes().splitlines(), key=lambda line: abs(len(line) - 1000)))
-        ours, echo = running.enter_context(serving(remold, spec))
-        theirs = running.enter_context(listening([*builds.java("vertx", "Server"), spec], "/transform"))
+        ours, echo = running.enter_context(serving([*pin, remold], spec))
+        theirs = running.enter_context(listening(vertx, "/transform"))
         servers = {SERVE: ours, ECHO: echo, VERTX: theirs}
         for name, server in servers.items():
             (scratch / name).write_bytes(subprocess.check_output(curl(server.url, body, "application/json")))
         require_agreement([SERVE, VERTX], [scratch / SERVE, scratch / VERTX])
         require_agreement(["the body", ECHO], [body, scratch / ECHO])
-        # Twice as long as elsewhere, since the JVM's compiler shares the cores with wrk.
-        load(Loaded(VERTX, 0), theirs, body, depth, max(1, round(2 * scale.jvm_warm_seconds)))
-        results = [Loaded(name, body.stat().st_size) for name in servers if depth == 1 or name != ECHO]
+        # Longer than elsewhere, since the JVM's compiler takes turns with the requests.
+        warm_seconds = (5 if setting.is_pinned else 2) * scale.jvm_warm_seconds
+        load(Loaded(VERTX, 0), theirs, body, setting, max(1, round(warm_seconds)))
+        names = [name for name in servers if setting.depth == 1 or name != ECHO]
+        results = [Loaded(name, body.stat().st_size) for name in names]
         for turn in turns(len(results), scale.rounds):
-            load(results[turn], servers[results[turn].name], body, depth, 1)
+            load(results[turn], servers[results[turn].name], body, setting, 1)
         return [*results]
 
 
 def race_stream(remold: Path, spec: Path, records: Path, scale: Scale) -> list[Result]:
-    with serving(remold, spec) as (server, _):
+    with serving([remold], spec) as (server, _):
         commands: dict[str, Command] = {
             SERVE: curl(server.url, records, "application/x-ndjson"),
             RUN: [remold, "run", spec, records, "--threads", str(THREADS)],

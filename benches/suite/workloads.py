@@ -153,9 +153,8 @@ class Suite:
             yield Workload(Kind.COMPILE, f"compile {name}", partial(self.compile_workload, name))
         yield Workload(Kind.COMPILE, "compile 5,000 rules", self.compile_long_shift)
         yield Workload(Kind.MEMORY, "memory", self.memory)
-        yield Workload(Kind.SERVER, "server requests", partial(self.requests, 1))
-        pipelined = f"server requests, pipelined {servers.PIPELINED} deep"
-        yield Workload(Kind.SERVER, pipelined, partial(self.requests, servers.PIPELINED))
+        for setting in (servers.SHARING, servers.PINNED, servers.PIPELINED):
+            yield Workload(Kind.SERVER, setting.name, partial(self.requests, setting))
         yield Workload(Kind.SERVER, "server stream", self.served_stream)
         yield Workload(Kind.KAFKA, f"kafka {SERVED}", self.topic_to_topic)
 
@@ -284,9 +283,9 @@ class Suite:
     def compile_long_shift(self) -> list[Result]:
         return self.compile("jolt", data.document(records.long_shift, 5000))
 
-    def requests(self, depth: int) -> list[Result]:
+    def requests(self, setting: servers.Setting) -> list[Result]:
         spec, input = spec_file(SERVED), self.input(SERVED)
-        return servers.race_requests(self.remold.command, spec, input, self.scale, depth)
+        return servers.race_requests(self.remold.command, spec, input, self.scale, setting)
 
     def served_stream(self) -> list[Result]:
         spec, input = spec_file(SERVED), self.input(SERVED, megabytes=PROCESS_MEGABYTES)
