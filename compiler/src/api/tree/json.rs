@@ -129,10 +129,9 @@ impl Conversion<'_, Values<'_>> {
             View::Boolean(boolean) => boolean.into(),
             View::Integer(integer) => integer.into(),
             View::Float(float) => float.into(),
-            View::Number(text) => text
-                .parse()
-                .map(Value::Number)
-                .map_or_else(|error| self.fail(TreeError::Output(error)), Some)?,
+            View::Number(text) => {
+                Value::Number(text.parse().map_err(|error| self.fail(TreeError::Output(error))).ok()?)
+            }
             View::String(text) => text.into(),
             View::Null | View::Array(_) | View::Object(_) => Value::Null,
         };

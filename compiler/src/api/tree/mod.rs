@@ -244,9 +244,8 @@ fn same_name(left: &str, right: &str) -> bool {
 
 impl<T: Tree> Conversion<'_, T> {
     #[cold]
-    fn fail<V>(&mut self, error: TreeError<T::Error>) -> Option<V> {
+    fn fail(&mut self, error: TreeError<T::Error>) {
         self.error.get_or_insert(error.into());
-        None
     }
 
     /// Runs the tree's own code.
@@ -263,11 +262,11 @@ impl<T: Tree> Conversion<'_, T> {
 
     #[inline]
     fn within_limits<V>(&mut self, result: Result<V, Fault>) -> Option<V> {
-        result.map_or_else(|fault| self.exceed(fault), Some)
+        result.map_err(|fault| self.exceed(fault)).ok()
     }
 
     #[cold]
-    fn exceed<V>(&mut self, fault: Fault) -> Option<V> {
-        self.fail(TreeError::Limit(fault.message().to_owned()))
+    fn exceed(&mut self, fault: Fault) {
+        self.fail(TreeError::Limit(fault.message().to_owned()));
     }
 }

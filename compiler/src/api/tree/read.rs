@@ -1,7 +1,5 @@
 //! Converts the demanded parts of a tree.
 
-use std::fmt::Display;
-
 use remold_runtime::{ArrayBuilder, Heap, Member, ObjectBuilder, Value};
 
 use super::wanted::Plan;
@@ -46,19 +44,17 @@ impl<T: Tree> Conversion<'_, T> {
             View::Array(length) => self.read_array(target, &node, length, &target.wanted.plans[plan]),
             View::Object(length) => self.read_object(target, &node, length, &target.wanted.plans[plan]),
         };
-        let Some(value) = value.marked(self.origins.len()) else { return self.unmarked() };
+        let Some(value) = value.marked(self.origins.len()) else {
+            // A container that has failed already keeps its own error.
+            self.fail(TreeError::Limit("the input changed while it was read, or is too large".into()));
+            return None;
+        };
         self.origins.push(Origin { words: value.words(), node, is_used: false });
         self.within_limits(heap.charge(0))?;
         Some(value)
     }
 
-    /// A container that has failed already keeps its own error.
-    #[cold]
-    fn unmarked<V>(&mut self) -> Option<V> {
-        self.fail(TreeError::Limit("the input changed while it was read, or is too large".into()))
-    }
-
-    /// Reads one level deeper. Absent if that fails: an option would be returned through memory, and stall.
+    /// Reads one level deeper. Absent if that fails: an option would be returned through memory, which stalls.
     #[inline(always)]
     fn container<'a>(&mut self, heap: &Heap, read: impl FnOnce(&mut Self) -> Option<Value<'a>>) -> Value<'a> {
         let mut container = Value::ABSENT;
@@ -80,7 +76,7 @@ impl<T: Tree> Conversion<'_, T> {
             let mut array = ArrayBuilder::with_capacity(heap, count + 1);
             for (index, element) in (0..count).zip(Self::iterate(heap, || tree.elements(node))) {
                 let element = this.readable(element).and_then(|it| this.read(target, it, plan.elements.plan));
-                array.push(element.or_else(|| this.under(format_args!("[{index}]")))?);
+                array.push(this.under(element, move || format!("[{index}]"))?);
             }
             Some(array.finish())
         })
@@ -118,7 +114,7 @@ impl<T: Tree> Conversion<'_, T> {
             let (key, member) = self.readable(member)?;
             if let Some(number) = wanted.number_of(key.as_ref(), plan) {
                 let value = self.read(target, member, wanted.named(number).plan);
-                object.append(keys[number], value.or_else(|| self.under_key(key.as_ref()))?);
+                object.append(keys[number], self.under(value, move || format!(".{}", key.as_ref()))?);
                 missing -= 1;
             }
         }
@@ -147,7 +143,8 @@ impl<T: Tree> Conversion<'_, T> {
                     Some(number) => (keys[number], wanted.named(number).plan),
                     None => (heap.string(key), plan.members.plan),
                 };
-                object.insert(name, self.read(target, member, plan).or_else(|| self.under_key(key))?);
+                let value = self.read(target, member, plan);
+                object.insert(name, self.under(value, move || format!(".{key}"))?);
             }
         }
         for number in looked_up {
@@ -158,7 +155,7 @@ impl<T: Tree> Conversion<'_, T> {
                 Some(None) => continue,
                 None => None,
             };
-            let value = value.or_else(|| self.under_key(&named.name))?;
+            let value = self.under(value, || format!(".{}", named.name))?;
             if count == 0 { object.append(keys[number], value) } else { object.insert(keys[number], value) }
         }
         Some(object.finish())
@@ -166,21 +163,18 @@ impl<T: Tree> Conversion<'_, T> {
 
     #[inline]
     fn readable<V>(&mut self, result: Result<V, T::Error>) -> Option<V> {
-        result.map_or_else(|error| self.fail(TreeError::Input { path: String::new(), error }), Some)
+        result.map_err(|error| self.fail(TreeError::Input { path: String::new(), error })).ok()
     }
 
-    /// Adds a step to the front of the error's path.
-    #[cold]
-    fn under<V>(&mut self, step: impl Display) -> Option<V> {
-        if let Some(TreeError::Input { path, .. }) = self.error.as_deref_mut() {
-            *path = format!("{step}{path}");
+    /// If the entry has failed, adds the step to it to the front of the error's path.
+    #[inline(always)]
+    fn under<V>(&mut self, entry: Option<V>, step: impl FnOnce() -> String) -> Option<V> {
+        if entry.is_none()
+            && let Some(TreeError::Input { path, .. }) = self.error.as_deref_mut()
+        {
+            path.insert_str(0, &step());
         }
-        None
-    }
-
-    #[cold]
-    fn under_key<V>(&mut self, key: &str) -> Option<V> {
-        self.under(format_args!(".{key}"))
+        entry
     }
 
     /// Runs an iterator of the tree's.

@@ -30,8 +30,12 @@ impl<T: Tree> Conversion<'_, T> {
             }
             return Some(Part::Original(mark));
         }
-        Some(if let Some(number) = value.number() {
-            Part::Scalar(number_view(value, number))
+        Some(if let Some(integer) = value.index() {
+            Part::Scalar(View::Integer(integer))
+        } else if value.tag() == Tag::Double {
+            Part::Scalar(View::Float(f64::from_bits(value.words()[0])))
+        } else if value.is(Kinds::NUMBER) {
+            Part::Scalar(number_view(value, value.number()?))
         } else if let Some(members) = heap.members(value) {
             self.count(heap, members.iter().map(|member| member.name().len()).sum())?;
             Part::Object(members)
@@ -81,7 +85,7 @@ impl<T: MakeTree> Conversion<'_, T> {
                 Self::call(heap, || tree.object(members.iter().map(Member::name).zip(made.drain(start..))))
             }
         };
-        node.map(|node| made.push(node)).map_or_else(|error| self.fail(TreeError::Output(error)), Some)
+        node.map(|node| made.push(node)).map_err(|error| self.fail(TreeError::Output(error))).ok()
     }
 }
 
