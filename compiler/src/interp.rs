@@ -1,10 +1,12 @@
 //! Runs the IR without generating code: the oracle for tests, the baseline for benchmarks, and the engine for
 //! places that refuse executable memory.
 //!
-//! It takes a program as a front end wrote it, too. Each SSA value has a register.
-//! Constants are loaded into theirs once, and each op is decoded once.
+//! It also takes a program as a front end wrote it. Each SSA value has a register. Constants are loaded into theirs
+//! once, and each op is decoded once.
 
-use foldhash::HashMap;
+use std::collections::VecDeque;
+use std::ops::Range;
+
 use remold_runtime::abi::{Link, Table};
 use remold_runtime::builtins::{Builtin, core};
 use remold_runtime::{Environment, Fault, ObjectBuilder, State, Status, Value, WriteMode, stack};
@@ -29,7 +31,7 @@ pub struct Interpreter {
 struct Function {
     body: Block,
     /// What a recursive call must preserve.
-    registers: std::ops::Range<usize>,
+    registers: Range<usize>,
 }
 
 struct Block {
@@ -56,27 +58,29 @@ pub struct Registers {
 
 impl Interpreter {
     pub fn new(program: &Program, sites: &mut Sites) -> Self {
-        let mut constants = HashMap::default();
-        let mut note = |constant: Constant| {
-            let register = constants.len() as Register + 2;
-            constants.entry(constant).or_insert(register);
-        };
+        let (mut registers, mut links) = (vec![None; program.values.count()], Vec::new());
+        (registers[Id::INPUT.index()], registers[Id::CONTEXT.index()]) = (Some(0), Some(1));
         let mut note_all = |ids: &[Id]| {
-            ids.iter().filter_map(|id| program.values.constant(*id)).cloned().for_each(&mut note)
+            for (id, constant) in ids.iter().filter_map(|id| Some((id, program.values.constant(*id)?))) {
+                registers[id.index()].get_or_insert_with(|| {
+                    links.push(Link::Constant(constant.clone()));
+                    links.len() as Register + 1
+                });
+            }
         };
         program.functions.iter().for_each(|function| note_all(&function.yields));
         program.visit(|instruction| {
             note_all(&instruction.arguments);
             instruction.regions.iter().for_each(|region| note_all(&region.yields));
         });
-        program.visit(|instruction| leading_constants(&instruction.op).into_iter().for_each(&mut note));
-
-        let mut links = vec![Link::Constant(Constant::Absent); constants.len()];
-        constants.iter().for_each(|(constant, register)| {
-            links[*register as usize - 2] = Link::Constant(constant.clone())
+        let mut leading = VecDeque::new();
+        program.visit(|instruction| {
+            let start = links.len() as Register + 2;
+            links.extend(leading_constants(&instruction.op).into_iter().map(Link::Constant));
+            leading.push_back(start..links.len() as Register + 2);
         });
-        let registers = HashMap::from_iter([(Id::INPUT, 0), (Id::CONTEXT, 1)]);
-        let mut decoder = Decoder { program, sites, next: constants.len() + 2, constants, registers };
+
+        let mut decoder = Decoder { sites, next: links.len() + 2, leading, registers };
         let decode = |function| {
             let start = decoder.next;
             Function { body: decoder.block(function), registers: start..decoder.next }
@@ -132,23 +136,23 @@ fn leading_constants(op: &Op) -> Vec<Constant> {
 }
 
 struct Decoder<'a> {
-    program: &'a Program,
     sites: &'a mut Sites,
-    constants: HashMap<Constant, Register>,
-    registers: HashMap<Id, Register>,
+    /// For each instruction that is yet to come, the constants that precede its arguments.
+    leading: VecDeque<Range<Register>>,
+    registers: Vec<Option<Register>>,
     next: usize,
 }
 
 impl Decoder<'_> {
+    fn register(&mut self, id: Id) -> Register {
+        *self.registers[id.index()].get_or_insert_with(|| {
+            self.next += 1;
+            self.next as Register - 1
+        })
+    }
+
     fn registers(&mut self, ids: &[Id]) -> Box<[Register]> {
-        let register = |id: &Id| match self.program.values.constant(*id) {
-            Some(constant) => self.constants[constant],
-            None => *self.registers.entry(*id).or_insert_with(|| {
-                self.next += 1;
-                self.next as Register - 1
-            }),
-        };
-        ids.iter().map(register).collect()
+        ids.iter().map(|id| self.register(*id)).collect()
     }
 
     fn block(&mut self, region: &Region) -> Block {
@@ -160,15 +164,11 @@ impl Decoder<'_> {
     }
 
     fn step(&mut self, Instruction { op, arguments, results, regions, span }: &Instruction) -> Step {
-        let arguments = self.registers(arguments);
+        let leading = self.leading.pop_front().expect("both walks go in the same order");
         Step {
             op: op.clone(),
             builtin: op.general_case().map(|(builtin, _)| builtin),
-            arguments: leading_constants(op)
-                .iter()
-                .map(|constant| self.constants[constant])
-                .chain(arguments)
-                .collect(),
+            arguments: leading.chain(arguments.iter().map(|id| self.register(*id))).collect(),
             results: self.registers(results),
             blocks: regions.iter().map(|region| self.block(region)).collect(),
             site: self.sites.number(*span),

@@ -1,5 +1,8 @@
 //! Writing a result over an earlier one. Texts are compared, so that with `preserve_order` the order counts too.
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
 use remold::{Language, ValueError};
 use serde_json::{Value, json};
 
@@ -56,15 +59,38 @@ fn a_failure_leaves_null() {
     assert!(matches!(failed, Err(ValueError::Documents(2))) && out.is_null());
 }
 
-#[test]
-fn strings_are_reused_also_in_arrays_that_shrink_and_grow() {
-    let (mut runner, mut out) = (runner(Language::JmesPath, "[*].{stop: @}"), Value::Null);
-    let roomy = "x".repeat(100);
-    for record in [json!([roomy, roomy]), json!([]), json!(["Quay", "Mill"])] {
-        runner.run_value_into(&record, &mut out).unwrap();
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+struct Counting;
+
+// SAFETY: each call is passed on as it is.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
     }
-    assert_eq!(out, json!([{"stop": "Quay"}, {"stop": "Mill"}]));
-    assert!(
-        (0..2).all(|at| matches!(&out[at]["stop"], Value::String(text) if text.capacity() >= roomy.len()))
-    );
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
+
+#[test]
+fn a_warm_loop_allocates_nothing_even_if_arrays_shrink_and_grow() {
+    let spec = "{stops: stops[*].{stop: name, label: join('-', [name, name])}, crew: crew}";
+    let (mut runner, mut out) = (runner(Language::JmesPath, spec), Value::Null);
+    let records = [3, 0, 1, 3]
+        .map(|stops| json!({"stops": vec![json!({"name": "Quay"}); stops], "crew": {"all": ["Bo"]}}));
+    let mut pass = || {
+        records.iter().for_each(|record| runner.run_value_into(record, &mut out).unwrap());
+        ALLOCATIONS.get()
+    };
+    assert_eq!(pass(), pass());
 }
