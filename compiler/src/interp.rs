@@ -9,10 +9,10 @@ use std::ops::Range;
 
 use remold_runtime::abi::{Link, Table};
 use remold_runtime::builtins::{Builtin, core};
-use remold_runtime::{Environment, Fault, ObjectBuilder, State, Status, Value, WriteMode, stack};
+use remold_runtime::{Bookmark, Environment, Fault, ObjectBuilder, State, Status, Value, WriteMode, stack};
 
 use crate::engine::Sites;
-use crate::ir::{Constant, Id, Instruction, Kinds, Op, Program, Region};
+use crate::ir::{Constant, Id, Instruction, Kinds, Op, Program, Region, Style};
 
 type Register = u32;
 
@@ -54,6 +54,7 @@ struct Step {
 pub struct Registers {
     values: Vec<Value<'static>>,
     stack: Vec<Value<'static>>,
+    bookmarks: Vec<Bookmark>,
 }
 
 impl Interpreter {
@@ -116,7 +117,9 @@ impl Interpreter {
         }
         (values[0], values[1]) = (environment.input, environment.context);
         stack.clear();
-        let mut run = Run { functions: &self.functions, environment, values, stack };
+        let bookmarks = &mut registers.bookmarks;
+        bookmarks.clear();
+        let mut run = Run { functions: &self.functions, environment, values, stack, bookmarks };
         stack::with_frames(self.frame_bytes, || run.block(&self.functions[0].body))
             .err()
             .unwrap_or(Status::DONE)
@@ -181,6 +184,8 @@ struct Run<'r, 'a> {
     environment: Environment<'a>,
     values: &'r mut [Value<'a>],
     stack: &'r mut Vec<Value<'a>>,
+    /// One for each open text.
+    bookmarks: &'r mut Vec<Bookmark>,
 }
 
 impl<'a> Run<'_, 'a> {
@@ -192,6 +197,7 @@ impl<'a> Run<'_, 'a> {
             Op::Unlikely => Ok(()),
             Op::Invoke(function) => self.invoke(step, &self.functions[function.0]),
             Op::Guard if !self.argument(step, 0).is(Kinds::TRUE) => Err(Status::GUARD_FAILED),
+            Op::OpenText if self.bookmarks.len() > Op::DEEPEST_TEXT => Err(Status::GUARD_FAILED),
             _ => self.simple(step).map_err(|fault| self.environment.fail(fault, step.site)),
         })
     }
@@ -250,15 +256,29 @@ impl<'a> Run<'_, 'a> {
                 self.pop(start, &step.results);
                 return Ok(());
             }
-            Op::Print { before, after } => {
+            Op::Successor => Value::integer(self.argument(step, 0).index().unwrap_or(0) + 1),
+            Op::Print { before, style, after } => {
                 self.environment.print_text(before)?;
-                step.arguments
-                    .iter()
-                    .try_for_each(|register| self.environment.print(self.values[*register as usize]))?;
+                for (position, register) in step.arguments.iter().enumerate() {
+                    let value = self.values[*register as usize];
+                    if position > 0 {
+                        self.environment.print_text(":")?;
+                    }
+                    match style {
+                        Style::Content => self.environment.print_content(value),
+                        Style::Value | Style::Member => self.environment.print(value),
+                    }?;
+                }
                 return self.environment.print_text(after);
             }
-            Op::TrimComma | Op::Route(_) | Op::Guard => {
+            Op::CloseText(tag) => {
+                let outer = self.bookmarks.pop().expect("a text is open");
+                // SAFETY: the optimizer makes texts only of what is tested and printed.
+                unsafe { self.environment.close_text(outer, *tag) }
+            }
+            Op::OpenText | Op::TrimComma | Op::Route(_) | Op::Guard | Op::GuardKeys => {
                 match step.op {
+                    Op::OpenText => self.bookmarks.push(self.environment.open_text()),
                     Op::TrimComma => self.environment.trim_comma(),
                     Op::Route(output) => self.environment.route(output),
                     _ => {}

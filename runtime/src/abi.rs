@@ -6,9 +6,10 @@ use std::mem::offset_of;
 use std::slice;
 
 use crate::builtins::{Builtin, enter};
-pub use crate::object::SMALL;
+pub use crate::object::{KEY_MULTIPLIER, KEY_ROTATION, Repetition, SMALL};
 use crate::scan::Token;
-use crate::{Constant, Document, Heap, State, Status, Tag, Value};
+use crate::writer::Writer;
+use crate::{Constant, Document, Fault, Heap, State, Status, Tag, Value};
 
 pub type Entry = unsafe extern "C" fn(*mut State, table: *const u64) -> Status;
 
@@ -27,6 +28,8 @@ pub mod offset {
     pub const TAG_BY_FIRST_BYTE: i32 = offset_of!(State, heap.tag_by_first_byte) as i32;
     pub const OUTPUT_CURSOR: i32 = offset_of!(State, writer.cursor) as i32;
     pub const OUTPUT_END: i32 = offset_of!(State, writer.end) as i32;
+    pub const OPEN_TEXT: i32 = offset_of!(State, writer.open_text) as i32;
+    pub const HAS_MADE_TEXT: i32 = offset_of!(State, heap.has_made_text) as i32;
     pub const TABLE: i32 = offset_of!(State, table) as i32;
     pub const INPUT: i32 = offset_of!(State, input) as i32;
     pub const CONTEXT: i32 = offset_of!(State, context) as i32;
@@ -55,9 +58,13 @@ pub enum Import {
     Key,
     /// `(spelled object) -> value`: a built one.
     Expand,
+    /// `(spelled object, key, its position) -> repetition`
+    Repetition,
     /// `(texts, value) -> value`, which may be failed. `texts` is an array of the text before the value and the
     /// text after it, or of one text to print alone.
     Print,
+    /// The same, for what is between the quotes of a string.
+    PrintContent,
     /// `(output)`
     Route,
 }
@@ -72,7 +79,9 @@ impl Import {
             Self::Decode => decode as *const (),
             Self::Key => key as *const (),
             Self::Expand => expand as *const (),
+            Self::Repetition => repetition as *const (),
             Self::Print => print as *const (),
+            Self::PrintContent => print_content as *const (),
             Self::Route => route as *const (),
         }
     }
@@ -158,13 +167,36 @@ fn or_empty<'a>(heap: &'a Heap, tag: Tag, make: impl FnOnce() -> Value<'a>) -> V
     heap.catching(make).unwrap_or_else(|_| unsafe { Value::pointing(tag, heap.arena.cursor.get(), 0, 0) })
 }
 
+extern "C" fn repetition<'a>(
+    heap: &'a Heap,
+    object: Value<'a>,
+    key: Value<'a>,
+    position: usize,
+) -> Repetition {
+    heap.catching(|| heap.repetition(object, key, position)).unwrap_or(Repetition::Nowhere)
+}
+
 extern "C" fn print<'a>(state: &'a mut State, texts: Value<'a>, value: Value<'a>) -> Value<'a> {
+    print_between(state, texts, |writer, heap| writer.value(heap, value))
+}
+
+extern "C" fn print_content<'a>(state: &'a mut State, texts: Value<'a>, value: Value<'a>) -> Value<'a> {
+    print_between(state, texts, |writer, heap| writer.content(heap, value))
+}
+
+#[inline(always)]
+fn print_between<'a>(
+    state: &'a mut State,
+    texts: Value<'a>,
+    middle: impl FnOnce(&mut Writer, &'a Heap) -> Result<(), Fault>,
+) -> Value<'a> {
     let State { heap, writer, .. } = state;
+    let heap = &*heap;
     enter(heap, || {
         let texts = heap.elements(texts).unwrap_or_default();
         writer.raw(heap, texts[0])?;
         if let Some(after) = texts.get(1) {
-            writer.value(heap, value)?;
+            middle(writer, heap)?;
             writer.raw(heap, *after)?;
         }
         Ok(Value::ABSENT)

@@ -23,6 +23,8 @@ pub enum Constant {
     Array(Arc<[Constant]>),
     /// Of repeated keys, the last value stands in the first position.
     Object(Arc<[(Arc<str>, Constant)]>),
+    /// Null, a string or an empty container as its JSON text, which prints faster.
+    Spelled(Arc<Constant>),
     Pattern(Arc<Prepared>),
     /// Data that the optimizer does not look into, such as a lookup table.
     Document(Arc<Document>),
@@ -41,6 +43,16 @@ impl Constant {
         if let Self::String(text) = self { Some(text) } else { None }
     }
 
+    pub fn is_empty_container(&self) -> bool {
+        *self == Self::empty_array() || *self == Self::empty_object()
+    }
+
+    /// The same value as [`Constant::Spelled`], if it can be.
+    pub fn spelled(&self) -> Option<Self> {
+        (matches!(self, Self::Null | Self::String(_)) || self.is_empty_container())
+            .then(|| Self::Spelled(Arc::new(self.clone())))
+    }
+
     /// The tag that this has as a value.
     pub fn tag(&self) -> Tag {
         match self {
@@ -55,6 +67,12 @@ impl Constant {
             Self::String(_) => Tag::Key,
             Self::Array(_) => Tag::Array,
             Self::Object(_) => Tag::Object,
+            Self::Spelled(plain) => match **plain {
+                Self::String(_) => Tag::SpelledString,
+                Self::Array(_) => Tag::SpelledArray,
+                Self::Object(_) => Tag::SpelledObject,
+                _ => Tag::SpelledNull,
+            },
             Self::Pattern(_) => Tag::Pattern,
             Self::Document(document) => document.root().tag(),
         }
@@ -92,6 +110,10 @@ impl Constant {
                         object.insert(heap.string(key), value.to_unbound_value(heap))
                     });
                     object.finish()
+                }
+                Self::Spelled(plain) => {
+                    assert!(plain.spelled().is_some(), "only the record has tokens");
+                    heap.string(&plain.to_string()).with_tag(self.tag())
                 }
                 Self::Pattern(prepared) => Value::pointing(Tag::Pattern, Arc::as_ptr(prepared), 0, 0),
                 Self::Document(document) => std::mem::transmute::<Value<'_>, Value<'a>>(document.root()),
@@ -171,6 +193,7 @@ impl PartialEq for Constant {
             }
             (Self::Array(left), Self::Array(right)) => left == right,
             (Self::Object(left), Self::Object(right)) => left == right,
+            (Self::Spelled(left), Self::Spelled(right)) => left == right,
             (Self::Pattern(left), Self::Pattern(right)) => Arc::ptr_eq(left, right),
             (Self::Document(left), Self::Document(right)) => Arc::ptr_eq(left, right),
             (Self::Absent | Self::Null | Self::Boolean(_), Self::Absent | Self::Null | Self::Boolean(_)) => {
@@ -192,6 +215,7 @@ impl Hash for Constant {
             Self::Number(text) | Self::String(text) => text.hash(state),
             Self::Array(elements) => elements.hash(state),
             Self::Object(members) => members.hash(state),
+            Self::Spelled(plain) => plain.hash(state),
             Self::Pattern(prepared) => Arc::as_ptr(prepared).hash(state),
             Self::Absent | Self::Null | Self::Boolean(_) | Self::Document(_) => {}
         }
@@ -219,6 +243,7 @@ impl fmt::Display for Constant {
                     list(members.iter().map(|(key, value)| format!("{}:{value}", quote(key))).collect())
                 )
             }
+            Self::Spelled(plain) => plain.fmt(f),
             Self::Pattern(prepared) => write!(f, "pattern {}", quote(prepared.source())),
             Self::Document(document) => write!(f, "{document:?}"),
         }

@@ -6,7 +6,7 @@
 use std::ptr;
 
 use crate::object::Built;
-use crate::{Fault, Heap, Kinds, Member, Tag, Value};
+use crate::{Fault, Heap, Kinds, Limits, Member, Tag, Value};
 
 /// What a write does with the slot at the end of its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -276,10 +276,10 @@ impl Heap {
 
     #[cold]
     fn check_padding(&self, index: usize, length: usize) -> Result<(), Fault> {
-        const LONGEST_GAP: usize = 10_000_000;
-        if index - length > LONGEST_GAP {
+        if index - length > Limits::GAP {
             return Err(Fault::limit(format!(
-                "index {index} leaves a gap past the limit of {LONGEST_GAP} nulls"
+                "index {index} leaves a gap past the limit of {} nulls",
+                Limits::GAP
             )));
         }
         self.reserve(4 * index * size_of::<Value>())

@@ -39,6 +39,8 @@ pub struct Heap {
     pub(crate) scratch: Cell<Vec<u8>>,
     pub(crate) fault: Cell<Option<Fault>>,
     pub(crate) shortage: Cell<Option<Shortage>>,
+    /// Whether the writer has been diverted to the arena.
+    pub(crate) has_made_text: Cell<bool>,
     pub(crate) random: RefCell<fastrand::Rng>,
     pub(crate) fixed_clock: Option<i64>,
 }
@@ -80,6 +82,7 @@ impl Heap {
             scratch: Cell::default(),
             fault: Cell::default(),
             shortage: Cell::default(),
+            has_made_text: Cell::default(),
             random: RefCell::default(),
             fixed_clock: None,
         }
@@ -92,6 +95,7 @@ impl Heap {
         self.fuel.set(self.limits.steps as i64);
         self.depth.set(0);
         self.shortage.set(None);
+        self.has_made_text.set(false);
         let expansions = self.expansions.get_mut();
         if !expansions.is_empty() {
             expansions.clear();
@@ -210,12 +214,16 @@ impl Heap {
         ))
     }
 
+    pub(crate) fn is_short_of_memory(&self) -> bool {
+        self.shortage.get().is_some() || self.arena.used() > self.limits.memory_bytes
+    }
+
     #[cold]
     pub(crate) fn exhausted(&self) -> Fault {
         if self.shortage.get() == Some(Shortage::System) {
             return Fault::limit(memory::REFUSED);
         }
-        if self.shortage.get().is_some() || self.arena.used() > self.limits.memory_bytes {
+        if self.is_short_of_memory() {
             return self.out_of_memory();
         }
         Fault::limit(format!("the record needs more than the limit of {} steps", self.limits.steps))

@@ -45,7 +45,7 @@ pub use number::Number;
 pub use object::Member;
 pub use text_builder::TextBuilder;
 pub use value::{Kinds, Tag, Value};
-pub use writer::quote;
+pub use writer::{Bookmark, quote};
 
 /// Readable bytes after every buffer that is read in wide words.
 pub const PADDING: usize = 64;

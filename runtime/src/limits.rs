@@ -17,6 +17,8 @@ pub struct Limits {
 impl Limits {
     /// How deep arrays and objects may nest, and functions may call one another.
     pub const DEPTH: usize = 1000;
+    /// How many nulls a write at an index may put before its value.
+    pub const GAP: usize = 10_000_000;
     /// Lengths are 32 bits wide.
     pub const MAX_BYTES: usize = 2 << 30;
 }

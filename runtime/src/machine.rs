@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Range;
 
 use crate::scan::{Scanned, Scanner, SyntaxError};
-use crate::writer::Writer;
+use crate::writer::{Bookmark, Writer};
 use crate::{Document, Fault, FaultKind, Heap, Limits, Tag, Value, memory};
 
 /// How a program ended.
@@ -148,6 +148,12 @@ impl State {
     fn abandon(&mut self, status: Status) -> Failure {
         self.writer.rewind();
         self.outputs.clear();
+        // Texts can take more memory than the containers that they stand for.
+        if self.heap.has_made_text.get() && self.heap.is_short_of_memory() {
+            self.heap.fault.set(None);
+            self.heap.reset();
+            return Failure::Guard;
+        }
         if self.heap.shortage.get().is_some() {
             self.heap.fault.set(Some(self.heap.exhausted()));
             self.heap.reset();
@@ -191,6 +197,25 @@ impl<'a> Environment<'a> {
     #[inline]
     pub fn print(&mut self, value: Value<'a>) -> Result<(), Fault> {
         self.writer.value(self.heap, value)
+    }
+
+    /// Prints a string without its quotes, and nothing for any other value.
+    pub fn print_content(&mut self, value: Value<'a>) -> Result<(), Fault> {
+        self.writer.content(self.heap, value)
+    }
+
+    /// Diverts what is printed from here on.
+    pub fn open_text(&mut self) -> Bookmark {
+        self.writer.open_text(self.heap)
+    }
+
+    /// Gives what was diverted.
+    ///
+    /// # Safety
+    /// `outer` must be from the latest text that is still open, and `tag` spelled. Nothing may look into the result.
+    pub unsafe fn close_text(&mut self, outer: Bookmark, tag: Tag) -> Value<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { self.writer.close_text(outer, tag) }
     }
 
     /// Takes back the comma after a container's last entry, if there was one.

@@ -14,6 +14,20 @@ use crate::{Heap, Kinds, Tag, Value};
 /// The most entries that are searched in order.
 pub const SMALL: usize = 32;
 
+/// A key's fingerprint is the top bits of `(first word ^ last word rotated) * multiplier`.
+pub const KEY_ROTATION: u32 = 29;
+pub const KEY_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// Whether an object repeats a key.
+#[derive(Clone, Copy)]
+#[repr(usize)]
+pub enum Repetition {
+    Found,
+    /// Not up to the member that was asked about.
+    NotYet,
+    Nowhere,
+}
+
 /// One seed for the process, because constants and context are shared between threads.
 static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
 
@@ -42,16 +56,17 @@ pub(crate) unsafe fn key_at<'a>(start: *const u8, length: usize) -> Value<'a> {
     // SAFETY: both words lie in the text or its padding.
     unsafe {
         let (head, tail) = (head_at(start, length), head_at(start.add(length.saturating_sub(8)), length));
-        let mixed = (head ^ tail.rotate_left(29)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mixed = (head ^ tail.rotate_left(KEY_ROTATION)).wrapping_mul(KEY_MULTIPLIER);
         Value::pointing(Tag::Key, start, length, (mixed >> (32 + Tag::BITS)) as usize)
     }
 }
 
 #[inline]
 pub(crate) fn same_key(left: Value<'_>, right: Value<'_>) -> bool {
+    let ([start, meta], [other_start, other_meta]) = (left.words(), right.words());
     // SAFETY: both are keys, which are padded, and equal words mean equal lengths.
-    left.words()[1] == right.words()[1]
-        && unsafe { same_bytes(left.pointer(), right.pointer(), left.length()) }
+    meta == other_meta
+        && (start == other_start || unsafe { same_bytes(left.pointer(), right.pointer(), left.length()) })
 }
 
 impl Value<'_> {
@@ -271,6 +286,16 @@ impl Heap {
         {
             names.members().iter().zip(found).for_each(|(name, found)| *found = object.get(name.key));
         }
+    }
+
+    /// Looks for a repeated key in a spelled object without escaped ones, whose keys differ before `position`.
+    pub(crate) fn repetition<'a>(&'a self, object: Value<'a>, key: Value<'a>, position: usize) -> Repetition {
+        if position > SMALL / 2 {
+            let are_distinct = self.expanded(object).length() == self.entries(object).count();
+            return if are_distinct { Repetition::Nowhere } else { Repetition::Found };
+        }
+        let is_new = self.entries(object).take(position).all(|entry| entry.value_named(key).is_none());
+        if is_new { Repetition::NotYet } else { Repetition::Found }
     }
 
     #[inline]

@@ -10,11 +10,11 @@ use crate::object::{Built, SMALL};
 use crate::{Heap, Member, Tag, Value};
 
 impl Heap {
-    /// An object that prints as `object` does, and has all of its members that `names` has. It is only for printing.
+    /// A built object that prints as `object` does, and has all of its members that `names` has. It is only for printing.
     #[inline]
     pub(crate) fn in_runs<'a>(&'a self, object: Value<'a>, names: Value<'a>) -> Value<'a> {
         let names = Built::of(names).filter(|_| object.tag() as u64 == self.walkable_object);
-        names.and_then(|names| self.runs_if_distinct(object, names)).unwrap_or(object)
+        names.and_then(|names| self.runs_if_distinct(object, names)).unwrap_or_else(|| self.expanded(object))
     }
 
     /// Keys are told apart by length and fingerprint. If two agree, they may repeat, and nothing is joined.

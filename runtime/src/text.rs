@@ -150,6 +150,14 @@ impl Heap {
         self.joined(&[text])
     }
 
+    /// The string of what `change` makes of each byte, taken as ASCII.
+    #[inline]
+    pub(crate) fn mapped_ascii(&self, text: &str, change: impl Fn(&u8) -> u8) -> Value<'_> {
+        let bytes = self.collect(text.as_bytes().iter().map(|byte| change(byte) & 0x7F));
+        // SAFETY: the bytes are ASCII, and the arena is padded.
+        unsafe { Value::pointing(Tag::String, bytes.as_ptr(), bytes.len(), 0) }
+    }
+
     /// The concatenation of `parts`.
     #[inline]
     pub fn joined(&self, parts: &[&str]) -> Value<'_> {

@@ -16,7 +16,7 @@ use std::ops::{BitAnd, BitOr, Not};
 use crate::Number;
 
 /// How a value is stored. Programs observe only the [`Kinds`] that group these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Tag {
     Absent = 0,

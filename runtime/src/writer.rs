@@ -1,4 +1,6 @@
 //! Writes values as compact JSON, through a cursor that generated code advances too.
+//!
+//! The cursor can be diverted to a *text* in the arena: a container that is made as JSON, to be printed later.
 
 use std::{mem, ptr};
 
@@ -14,10 +16,18 @@ use crate::{Fault, Heap, Kinds, Member, PADDING, Tag, TextBuilder, Value};
 pub(crate) struct Writer {
     pub(crate) cursor: *mut u8,
     pub(crate) end: *mut u8,
+    /// The start of the text that the cursor is in, or null if that is in the buffer.
+    pub(crate) open_text: *mut u8,
     buffer: Vec<u8>,
     /// Where the current record's output starts.
     start: usize,
 }
+
+/// Where a writer was before a text was opened.
+pub struct Bookmark([*mut u8; 3]);
+
+// SAFETY: it is used only within one run, and so on one thread.
+unsafe impl Send for Bookmark {}
 
 impl Writer {
     /// Borrows `buffer`, to append up to `limit` bytes, until it is detached.
@@ -30,7 +40,8 @@ impl Writer {
 
     #[inline]
     pub(crate) fn detached() -> Self {
-        Self { cursor: ptr::null_mut(), end: ptr::null_mut(), start: 0, buffer: Vec::new() }
+        let null = ptr::null_mut();
+        Self { cursor: null, end: null, open_text: null, start: 0, buffer: Vec::new() }
     }
 
     #[inline]
@@ -55,7 +66,34 @@ impl Writer {
         if ran_away {
             self.buffer.shrink_to(self.start + KEPT_BYTES);
         }
+        self.open_text = ptr::null_mut();
         self.make_room(0, 0);
+    }
+
+    pub(crate) fn open_text(&mut self, heap: &Heap) -> Bookmark {
+        let outer = Bookmark([self.cursor, self.end, self.open_text]);
+        heap.has_made_text.set(true);
+        self.move_text(heap, 0, 256);
+        outer
+    }
+
+    /// # Safety
+    /// `outer` must be from the latest text that is still open, and `tag` spelled. Nothing may look into the result.
+    pub(crate) unsafe fn close_text<'a>(&mut self, outer: Bookmark, tag: Tag) -> Value<'a> {
+        // SAFETY: the text is in the arena, which is padded.
+        let text = unsafe {
+            Value::pointing(tag, self.open_text, self.cursor.offset_from_unsigned(self.open_text), 0)
+        };
+        [self.cursor, self.end, self.open_text] = outer.0;
+        text
+    }
+
+    fn move_text(&mut self, heap: &Heap, length: usize, capacity: usize) {
+        let start = heap.allocate::<u8>(capacity + PADDING);
+        // SAFETY: the open text has this length, which fits the new memory.
+        unsafe { ptr::copy_nonoverlapping(self.open_text, start, length) };
+        (self.open_text, self.cursor, self.end) =
+            (start, start.wrapping_add(length), start.wrapping_add(capacity));
     }
 
     #[inline]
@@ -80,6 +118,12 @@ impl Writer {
 
     #[cold]
     fn grow(&mut self, heap: &Heap, bytes: usize) -> Result<(), Fault> {
+        if !self.open_text.is_null() {
+            let length = self.cursor.addr() - self.open_text.addr();
+            heap.reserve(2 * length + bytes).map_err(|_| heap.run_short(Shortage::Budget))?;
+            self.move_text(heap, length, 2 * length + bytes + 256);
+            return Ok(());
+        }
         self.commit();
         if self.buffer.len() - self.start + bytes > heap.limits.memory_bytes {
             return Err(heap.run_short(Shortage::Budget));
@@ -99,8 +143,13 @@ impl Writer {
 
     #[inline]
     pub(crate) fn trim_comma(&mut self) {
+        let is_empty = if self.open_text.is_null() {
+            self.length() == self.start
+        } else {
+            self.cursor == self.open_text
+        };
         // SAFETY: there is a byte before the cursor.
-        if self.length() > self.start && unsafe { *self.cursor.sub(1) } == b',' {
+        if !is_empty && unsafe { *self.cursor.sub(1) } == b',' {
             self.cursor = self.cursor.wrapping_sub(1);
         }
     }
@@ -208,14 +257,20 @@ impl Writer {
                 return self.between(heap, "\"", start, length, ["\"", after]);
             }
         }
+        self.text(heap, "\"")?;
         self.escaped(heap, value)?;
+        self.text(heap, "\"")?;
         self.text(heap, after)
+    }
+
+    /// Writes a string without its quotes, and nothing for any other value.
+    pub(crate) fn content<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Result<(), Fault> {
+        if value.is(Kinds::STRING) { self.escaped(heap, heap.decoded(value)) } else { Ok(()) }
     }
 
     #[inline(never)]
     fn escaped(&mut self, heap: &Heap, value: Value<'_>) -> Result<(), Fault> {
         let (mut start, mut left) = (value.pointer::<u8>().cast_const(), value.length());
-        self.text(heap, "\"")?;
         // SAFETY: the string is padded, and is cut only around ASCII bytes.
         unsafe {
             while let run = first_to_escape(start, left)
@@ -235,7 +290,7 @@ impl Writer {
                 }?;
                 (start, left) = (start.add(run + 1), left - run - 1);
             }
-            self.between(heap, "", start, left, ["\"", ""])
+            self.between(heap, "", start, left, [""; 2])
         }
     }
 

@@ -6,6 +6,7 @@ mod jslt_programs;
 mod long_specs;
 mod outside;
 mod reference;
+mod texts;
 
 use std::fs;
 use std::path::{Path, PathBuf};

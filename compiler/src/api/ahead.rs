@@ -91,7 +91,7 @@ impl Transform {
             return Err(refusal(format!("the lookup table {}", table.name())));
         }
         let (compiled, symbol) = (&**self.0, format!("remold_spec_{name}"));
-        let general = compiled.lowered().has(|op| *op == Op::Guard).then(|| opt::general(&compiled.written));
+        let general = compiled.lowered().has(Op::is_speculative).then(|| opt::general(&compiled.written));
         let mut writer = ObjectWriter::new(&symbol, compiled.lowered()).map_err(BuildError::new)?;
         let mut programs = Vec::new();
         for program in [compiled.lowered()].into_iter().chain(&general) {

@@ -37,13 +37,15 @@ impl Emitter<'_, '_> {
         };
         let skip = token(self, place, offset::TOKEN_SKIP);
         // As a branch, this lets the processor run ahead over scalars without waiting for each load.
-        let found = self.block(&[I64]);
-        self.go_on_if(skip, found, &[place]);
-        let last = self.ins().iadd(place, skip);
-        self.jump(found, &[last]);
-        let last = self.enter(found)[0];
-        let position = token(self, last, 8 + offset::TOKEN_POSITION);
-        (self.ins().iadd_imm_s(last, 1), self.ins().iadd(index.text, position))
+        let (container, found, next) =
+            (self.cold_block(), self.block(&[I64]), self.ins().iadd_imm_s(place, 1));
+        self.ins().brif(skip, container, &[], found, &[next.into()]);
+        self.enter(container);
+        let next = self.ins().iadd(next, skip);
+        self.jump(found, &[next]);
+        let next = self.enter(found)[0];
+        let position = token(self, next, offset::TOKEN_POSITION);
+        (next, self.ins().iadd(index.text, position))
     }
 
     /// The value that is spelled from `start` to `end`, after the token at `place`.

@@ -116,16 +116,30 @@ impl Emitter<'_, '_> {
         Pair::of(&self.enter(has_room))
     }
 
+    pub fn seal_shell(&mut self, id: Id) -> Pair {
+        const DRAFTED: i64 = Tag::DraftArray as i64 - Tag::Array as i64;
+        const { assert!(DRAFTED == Tag::DraftObject as i64 - Tag::Object as i64) };
+        self.replaced(id, Kinds::DRAFT, |this, draft| Pair {
+            meta: this.ins().iadd_imm_s(draft.meta, -DRAFTED),
+            ..draft
+        })
+    }
+
     pub fn allocate(&mut self, values: i64) -> Word {
+        let bytes = self.word(16 * values);
+        self.allocate_bytes(bytes)
+    }
+
+    /// `bytes` must be a multiple of eight.
+    pub fn allocate_bytes(&mut self, bytes: Word) -> Word {
         let (new_chunk, done) = (self.cold_block(), self.block(&[I64]));
         let (start, limit) = (self.field(offset::ARENA_CURSOR), self.field(offset::ARENA_END));
-        let end = self.ins().iadd_imm_s(start, 16 * values);
+        let end = self.ins().iadd(start, bytes);
         let fits = self.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
         self.go_on_if(fits, new_chunk, &[]);
         self.set_field(offset::ARENA_CURSOR, end);
         self.jump(done, &[start]);
         self.enter(new_chunk);
-        let bytes = self.word(16 * values);
         let start = self.call_import(Import::Allocate, &[bytes], 1);
         let refused = self.ins().icmp_imm_s(IntCC::Equal, start[0], 0);
         self.fail_if(refused);

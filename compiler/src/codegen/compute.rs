@@ -9,7 +9,7 @@ use remold_runtime::abi::Import;
 use super::emitter::Emitter;
 use super::keys::is_plain;
 use super::operand::{Operand, Pair};
-use crate::ir::{Comparison, Constant, Id, Kinds, Op, Operator, Precision};
+use crate::ir::{Comparison, Id, Kinds, Op, Operator, Precision};
 
 const COMPUTED_NUMBER: Kinds = Kinds::of(&[Tag::Integer, Tag::Float, Tag::Double]);
 const BARE: Kinds = Kinds::of(&[Tag::Absent, Tag::Null, Tag::False, Tag::True]);
@@ -64,20 +64,22 @@ impl Emitter<'_, '_> {
         }
     }
 
-    pub fn compare(&mut self, op: &Op, comparison: Comparison, arguments: &[Id]) -> Word {
+    /// Does a comparison, or a test for a prefix.
+    pub fn compare(&mut self, op: &Op, arguments: &[Id]) -> Word {
         let (general, done) = (self.block(&[]), self.block(&[I8]));
-        let short_text = |id: Id| match self.shared.program.values.constant(id) {
-            Some(Constant::String(text))
-                if comparison == Comparison::Equal && text.len() <= 16 && is_plain(text) =>
-            {
-                Some(text.clone())
+        let short_text = |id: Id| self.constant_text(id).filter(|text| text.len() <= 16 && is_plain(text));
+        match (op, short_text(arguments[0]), short_text(arguments[1])) {
+            (Op::Compare(Comparison::Equal), _, Some(text)) => {
+                self.starts_with(arguments[0], &text, IntCC::Equal, general, done)
             }
-            _ => None,
-        };
-        match (short_text(arguments[0]), short_text(arguments[1])) {
-            (_, Some(text)) => self.equals_text(arguments[0], &text, general, done),
-            (Some(text), _) => self.equals_text(arguments[1], &text, general, done),
-            _ => self.compare_numbers(comparison, arguments, general, done),
+            (Op::Compare(Comparison::Equal), Some(text), _) => {
+                self.starts_with(arguments[1], &text, IntCC::Equal, general, done)
+            }
+            (Op::Compare(comparison), ..) => self.compare_numbers(*comparison, arguments, general, done),
+            (_, _, Some(text)) => {
+                self.starts_with(arguments[0], &text, IntCC::UnsignedGreaterThanOrEqual, general, done)
+            }
+            _ => self.jump(general, &[]),
         }
         self.enter(general);
         let result = self.general_case(op, arguments);
@@ -86,8 +88,9 @@ impl Emitter<'_, '_> {
         self.enter(done)[0]
     }
 
-    /// A string with no backslash among its first `text.len()` bytes equals `text` only byte for byte.
-    fn equals_text(&mut self, id: Id, text: &str, general: Block, done: Block) {
+    /// Whether a string starts with `text`, and has a length that compares so. If it has no backslash among that many
+    /// bytes, it does only byte for byte.
+    fn starts_with(&mut self, id: Id, text: &str, lengths: IntCC, general: Block, done: Block) {
         self.make_cold(general);
         let (value, is_string, no) = (self.pair(id), self.test(id, Kinds::STRING), self.ins().iconst(I8, 0));
         self.go_on_if(is_string, done, &[no]);
@@ -99,7 +102,7 @@ impl Emitter<'_, '_> {
 
         let (length, quotes) = (self.length(value.meta), self.ins().iadd(quote, quote));
         let length = self.ins().isub(length, quotes);
-        let mut equal = self.ins().icmp_imm_s(IntCC::Equal, length, text.len() as i64);
+        let mut equal = self.ins().icmp_imm_s(lengths, length, text.len() as i64);
         for (chunk, offset) in text.as_bytes().chunks(8).zip([0, 8]) {
             let word = self.load(start, offset);
             let matches = self.word_matches(word, chunk);
@@ -144,6 +147,14 @@ impl Emitter<'_, '_> {
             Comparison::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
             Comparison::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
         };
+        // Nothing else equals a number, or is in order with one.
+        if arguments.iter().any(|id| self.kinds(*id).within(Kinds::NUMBER)) {
+            let no = self.ins().iconst(I8, 0);
+            for id in arguments {
+                let is_number = self.test(*id, Kinds::NUMBER);
+                self.go_on_if(is_number, done, &[no]);
+            }
+        }
         let mixed = self.block(&[]);
         let [left, right] = self.integers(arguments, mixed, general);
         let holds = self.ins().icmp(integers, left.payload, right.payload);

@@ -1,4 +1,4 @@
-//! Branches, loops and calls of the program's own functions.
+//! Branches, and calls of the program's own functions.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use remold_runtime::{Limits, Status, Tag};
 
 use super::emitter::Emitter;
 use super::keys::Candidate;
-use super::operand::{Operand, Pair};
+use super::operand::Pair;
 use crate::ir::{FunctionId, Id, Instruction, Kinds, Name, Op};
 
 impl Emitter<'_, '_> {
@@ -58,7 +58,15 @@ impl Emitter<'_, '_> {
         }
         let (mut switch, blocks) =
             (Switch::new(), by_length.keys().map(|_| self.block(&[])).collect::<Vec<_>>());
-        by_length.keys().zip(&blocks).for_each(|(length, block)| switch.set_entry(*length as u128, *block));
+        for (case, block) in by_length.keys().zip(&blocks) {
+            // A few comparisons are faster than a jump through a table.
+            if blocks.len() > 8 {
+                switch.set_entry(*case as u128, *block);
+            } else {
+                let matches = self.ins().icmp_imm_u(IntCC::Equal, length, *case as i64);
+                self.leave_if(matches, *block, &[]);
+            }
+        }
         switch.emit(&mut self.builder, length, otherwise);
         for (candidates, block) in by_length.values_mut().zip(blocks) {
             self.enter(block);
@@ -84,99 +92,6 @@ impl Emitter<'_, '_> {
         self.go_on_if(holds, failure, &[]);
     }
 
-    /// One loop serves spelled arrays, built arrays and objects, so that the body is generated once. Its cursor
-    /// runs over the text of the first, and over the entries of the others.
-    pub fn for_each(&mut self, Instruction { arguments, results, regions, .. }: &Instruction) {
-        let (body, kinds) = (&regions[0], self.kinds(arguments[0]));
-        let (entry, carried) = body.parameters.split_at(2);
-        let source = self.replaced(arguments[0], Kinds::OBJECT & Kinds::SPELLED, |this, object| {
-            this.call_helper(Import::Expand, object)
-        });
-        // How far the cursor moves; nothing, where the index says.
-        let mut forms = vec![
-            (Kinds::ARRAY & Kinds::SPELLED, 0),
-            (Kinds::ARRAY & !Kinds::SPELLED, 16),
-            (Kinds::OBJECT, 32),
-        ];
-        forms.retain(|(form, _)| kinds.overlaps(*form));
-
-        let carriers = self.carriers(carried);
-        let (head, done) = (self.block(&[&[I64; 3][..], &carriers].concat()), self.block(&carriers));
-        let (ready, initial) = (self.block(&[I64; 3]), self.carry(&arguments[1..], carried));
-        for (form, stride) in &forms {
-            let next = self.block(&[]);
-            self.require(&[(arguments[0], *form)], next);
-            let bounds = if *stride == 0 {
-                [self.ins().iadd_imm_s(source.payload, 1), self.closer(source)]
-            } else {
-                let length = self.length(source.meta);
-                let bytes = self.ins().imul_imm_s(length, *stride);
-                [source.payload, self.ins().iadd(source.payload, bytes)]
-            };
-            let stride = self.word(*stride);
-            self.jump(ready, &[bounds[0], bounds[1], stride]);
-            self.enter(next);
-        }
-        self.jump(done, &initial);
-        let [start, limit, stride] = self.enter(ready)[..] else { unreachable!() };
-        let first = [start, self.place(source.meta), self.word(0)];
-        self.jump(head, &[&first[..], &initial].concat());
-
-        let words = self.enter(head);
-        let ([cursor, place, index], current) =
-            (std::array::from_fn(|position| words[position]), &words[3..]);
-        let more = self.ins().icmp(IntCC::UnsignedLessThan, cursor, limit);
-        self.go_on_if(more, done, current);
-        self.spend_fuel();
-        let fetched = self.block(&[I64; 6]);
-        for (position, (_, form_stride)) in forms.iter().enumerate() {
-            let next = self.block(&[]);
-            if position + 1 < forms.len() {
-                let is_form = self.ins().icmp_imm_s(IntCC::Equal, stride, *form_stride);
-                self.go_on_if(is_form, next, &[]);
-            }
-            let words = self.fetch_entry(*form_stride, cursor, place, index);
-            self.jump(fetched, &words);
-            self.enter(next);
-        }
-        self.jump(done, current);
-
-        let words = self.enter(fetched);
-        self.loop_depth += 1;
-        self.define(entry[0], Operand::Pair(Pair::of(&words)));
-        self.define(entry[1], Operand::Pair(Pair::of(&words[2..])));
-        self.define_carried(carried, current);
-        let (before, mut prints) = (self.unchecked.take(), false);
-        self.region(body);
-        body.visit(&mut |instruction| prints |= matches!(instruction.op, Op::Print { .. }));
-        self.unchecked =
-            if prints { before.zip(self.unchecked).map(|(ours, theirs)| ours.max(theirs)) } else { before };
-        self.loop_depth -= 1;
-        let (yields, index) = (self.carry(&body.yields, carried), self.ins().iadd_imm_s(index, 1));
-        self.jump(head, &[&[words[4], words[5], index][..], &yields].concat());
-
-        let words = self.enter(done);
-        self.define_carried(carried, &words);
-        results
-            .iter()
-            .zip(carried)
-            .for_each(|(result, last)| _ = self.operands.insert(*result, self.operands[last]));
-    }
-
-    /// The key and the value at the cursor, then the next cursor and place.
-    fn fetch_entry(&mut self, stride: i64, cursor: Word, place: Word, index: Word) -> [Word; 6] {
-        let index = Pair { payload: index, meta: self.word(Tag::Integer as i64) };
-        let (key, value, cursor, place) = if stride == 0 {
-            let record = self.index();
-            let (next, end) = self.next_token(record, place);
-            (index, self.spelled(cursor, end, place), self.ins().iadd_imm_s(end, 1), next)
-        } else {
-            let key = if stride == 16 { index } else { self.load_pair(cursor, 0) };
-            (key, self.load_pair(cursor, stride as i32 - 16), self.ins().iadd_imm_s(cursor, stride), place)
-        };
-        [key.payload, key.meta, value.payload, value.meta, cursor, place]
-    }
-
     fn add_to_state(&mut self, field: i32, change: i64) -> Word {
         let value = self.field(field);
         let value = self.ins().iadd_imm_s(value, change);
@@ -184,7 +99,7 @@ impl Emitter<'_, '_> {
         value
     }
 
-    fn spend_fuel(&mut self) {
+    pub fn spend_fuel(&mut self) {
         let fuel = self.add_to_state(offset::FUEL, -1);
         let spent = self.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
         self.fail_if(spent);

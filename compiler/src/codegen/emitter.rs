@@ -1,5 +1,6 @@
 //! The state for translating one function, with its plumbing: blocks, the frame, calls and failure.
 
+use cranelift_codegen::entity::EntitySet;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{
@@ -10,13 +11,13 @@ use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContex
 use cranelift_module::{FuncId, Module};
 use foldhash::HashMap;
 use remold_runtime::abi::{Import, Link, offset};
-use remold_runtime::builtins::Builtin;
+use remold_runtime::builtins::{Builtin, core};
 use remold_runtime::{Status, Tag};
 
 use super::Links;
 use super::operand::{Operand, Pair};
 use crate::engine::Sites;
-use crate::ir::{Id, Instruction, Op, Program, Region};
+use crate::ir::{Id, Instruction, Op, Program, Region, Sealing};
 
 /// Nothing that generated code touches can fault; text is read unaligned.
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -44,10 +45,12 @@ pub(super) struct Emitter<'e, 'a> {
     /// Returns the status that is in the frame. As a parameter, it would make register allocation quadratic.
     exit: Block,
     pub site: u32,
-    /// The output's cursor, which the state has only around calls that print. Only the main function prints.
+    /// The output's cursor, which the state has only around calls that print. A function prints only to its own texts.
     pub cursor: Variable,
     /// The most bytes that may have been printed since the room for output was last checked, if that is known.
     pub unchecked: Option<usize>,
+    /// For each open text, the slots with the writer's place before it, and what was unchecked there.
+    pub open_texts: Vec<(i32, Option<usize>)>,
     /// Values that live in memory, and the arguments of a call.
     frame: StackSlot,
     arguments: StackSlot,
@@ -83,6 +86,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             site: 0,
             cursor,
             unchecked: Some(0),
+            open_texts: Vec::new(),
             frame,
             arguments,
             failures: Vec::new(),
@@ -128,6 +132,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             None => vec![self.ins().ireduce(I32, status)],
         };
         self.leave(&returned);
+        self.spread_cold();
         self.builder.seal_all_blocks();
         self.builder.finalize(self.module.target_config());
     }
@@ -176,7 +181,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::IsEmpty | Op::Not | Op::And | Op::Or => Operand::Flag(self.logic(op, arguments)),
             Op::Assume(_) => Operand::Pair(self.pair(arguments[0])),
             Op::Select => self.select(arguments, results[0]),
-            Op::Compare(comparison) => Operand::Flag(self.compare(op, *comparison, arguments)),
+            Op::Compare(_) => Operand::Flag(self.compare(op, arguments)),
+            Op::Call(builtin) if **builtin == core::HAS_PREFIX => Operand::Flag(self.compare(op, arguments)),
             Op::Arithmetic(operator, precision) => {
                 Operand::Pair(self.arithmetic(op, *operator, *precision, arguments))
             }
@@ -186,7 +192,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::Call(builtin) if self.concatenates_inline(builtin, arguments) => {
                 Operand::Pair(self.concatenate(op, arguments))
             }
-            Op::Call(_) | Op::Seal { .. } => Operand::Pair(self.call_unless_kept(op, arguments)),
+            Op::Seal(Sealing::Shell) => Operand::Pair(self.seal_shell(arguments[0])),
+            Op::Call(_) | Op::Seal(_) => Operand::Pair(self.call_unless_kept(op, arguments)),
             Op::Count => Operand::Pair(self.count(op, arguments)),
             Op::Member | Op::Object { .. } | Op::Remove => Operand::Pair(self.general_case(op, arguments)),
             Op::Invoke(function) => Operand::Pair(self.invoke(*function, arguments)),
@@ -195,7 +202,14 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::If | Op::Switch(_) => return self.choose(instruction),
             Op::ForEach => return self.for_each(instruction),
             Op::Guard => return self.guard(arguments[0]),
-            Op::Print { before, after } => return self.print(before, arguments.first().copied(), after),
+            Op::GuardKeys => return,
+            Op::Successor => {
+                let index = self.pair(arguments[0]);
+                Operand::Pair(Pair { payload: self.ins().iadd_imm_s(index.payload, 1), ..index })
+            }
+            Op::Print { before, style, after } => return self.print(before, *style, arguments, after),
+            Op::OpenText => return self.open_text(arguments[0]),
+            Op::CloseText(tag) => Operand::Pair(self.close_text(*tag)),
             Op::TrimComma => return self.trim_comma(),
             Op::Route(output) => {
                 let output = self.word((*output).into());
@@ -234,6 +248,19 @@ impl<'e, 'a> Emitter<'e, 'a> {
         if !self.shared.large {
             self.builder.set_cold_block(block);
         }
+    }
+
+    /// What only cold blocks lead to is cold too, or the common path would have to jump over it.
+    fn spread_cold(&mut self) {
+        let function = &mut *self.builder.func;
+        let (mut warm, mut left) = (EntitySet::new(), Vec::from_iter(function.layout.entry_block()));
+        while let Some(block) = left.pop() {
+            if !function.layout.is_cold(block) && warm.insert(block) {
+                left.extend(function.block_successors(block));
+            }
+        }
+        let cold: Vec<_> = function.layout.blocks().filter(|block| !warm.contains(*block)).collect();
+        cold.into_iter().for_each(|block| self.make_cold(block));
     }
 
     pub fn cold_block(&mut self) -> Block {
@@ -276,7 +303,11 @@ impl<'e, 'a> Emitter<'e, 'a> {
         match (leaves, holds) {
             (Some(_), _) => self.ins().jump(target, &arguments),
             (_, true) => self.ins().brif(condition, target, &arguments, next, &[]),
-            (_, false) => self.ins().brif(condition, next, &[], target, &arguments),
+            // Cranelift lays out the second target first, so that it takes no jump.
+            (_, false) => {
+                let fails = self.ins().icmp_imm_s(IntCC::Equal, condition, 0);
+                self.ins().brif(fails, target, &arguments, next, &[])
+            }
         };
         self.enter(next);
     }
@@ -370,7 +401,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         arguments: &[Id],
         fast: impl FnOnce(&mut Self, Block, Block) -> Pair,
     ) -> Pair {
-        let (general, done) = (self.block(&[]), self.block(&[I64; 2]));
+        let (general, done) = (self.cold_block(), self.block(&[I64; 2]));
         let result = fast(self, general, done);
         self.jump(done, &result.words());
         self.enter(general);

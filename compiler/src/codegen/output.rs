@@ -3,18 +3,37 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8X16, I64};
 use cranelift_codegen::ir::{Block, ConstantData, InstBuilder, Value as Word};
-use remold_runtime::PADDING;
 use remold_runtime::abi::{Import, offset};
+use remold_runtime::{PADDING, Tag};
 
 use super::emitter::{Emitter, MEMORY};
-use super::operand::Pair;
-use crate::ir::{Constant, Id, Kinds, Name};
+use super::operand::{Operand, Pair};
+use crate::ir::{Constant, Id, Kinds, Style};
 
 /// Longer constant text is copied by the runtime.
 const LONGEST_INLINE_TEXT: usize = 128;
 
+/// What is printed between two constant texts.
+#[derive(Clone, Copy)]
+enum Middle {
+    Nothing,
+    Flag(Word),
+    /// An address and a length.
+    Bytes(Word, Word),
+}
+
+impl From<(Word, Word)> for Middle {
+    fn from((start, length): (Word, Word)) -> Self {
+        Self::Bytes(start, length)
+    }
+}
+
 impl Emitter<'_, '_> {
-    pub fn print(&mut self, before: &Name, value: Option<Id>, after: &Name) {
+    pub fn print(&mut self, before: &str, style: Style, values: &[Id], after: &str) {
+        if let [key, value] = *values {
+            return self.print_member(before, key, value, after);
+        }
+        let value = values.first().copied();
         // Short text fits the output's padding, with the excess of its last store.
         let length = before.len() + after.len();
         self.unchecked = self
@@ -23,32 +42,27 @@ impl Emitter<'_, '_> {
             .filter(|all| value.is_none() && all + 16 <= PADDING);
         if self.unchecked.is_some() {
             let cursor = self.builder.use_var(self.cursor);
-            self.store_text(cursor, 0, &[&**before, after].concat());
+            self.store_text(cursor, 0, &[before, after].concat());
             let end = self.ins().iadd_imm_s(cursor, length as i64);
             return self.builder.def_var(self.cursor, end);
         }
         self.unchecked = Some(0);
 
         let (general, done) = (self.block(&[]), self.block(&[]));
-        let kinds = value.map(|id| self.kinds(id));
-        let has_inline_case = kinds
-            .is_none_or(|kinds| kinds.overlaps(Kinds::SPELLED | Kinds::KEY) || kinds.within(Kinds::FLAG));
-        if has_inline_case && before.len() + after.len() <= LONGEST_INLINE_TEXT {
-            self.make_cold(general);
-            self.print_inline(before, value, after, general);
-            self.jump(done, &[]);
-        } else {
-            self.jump(general, &[]);
+        if length + 2 <= LONGEST_INLINE_TEXT {
+            self.print_inline([before, after], style, value, general, done);
         }
+        self.jump(general, &[]);
 
         self.enter(general);
         let texts = match value {
-            Some(_) => Constant::Array([before.clone().into(), after.clone().into()].into()),
-            None => Constant::Array([[&**before, after].concat().as_str().into()].into()),
+            Some(_) => Constant::Array([before.into(), after.into()].into()),
+            None => Constant::Array([[before, after].concat().as_str().into()].into()),
         };
         let (texts, value) = (self.constant(&texts), self.pair(value.unwrap_or(Id::ABSENT)));
         self.save_cursor();
-        let result = self.call_import(Import::Print, &[texts.words(), value.words()].concat(), 2);
+        let helper = if style == Style::Content { Import::PrintContent } else { Import::Print };
+        let result = self.call_import(helper, &[texts.words(), value.words()].concat(), 2);
         self.check(Pair::of(&result));
         self.reload_cursor();
         self.jump(done, &[]);
@@ -65,13 +79,84 @@ impl Emitter<'_, '_> {
         self.builder.def_var(self.cursor, cursor);
     }
 
-    fn print_inline(&mut self, before: &str, value: Option<Id>, after: &str, general: Block) {
-        let flag = value.filter(|id| self.kinds(*id).within(Kinds::FLAG)).map(|id| self.flag(id));
-        let spelled = value.filter(|_| flag.is_none()).map(|id| self.spelling(id, general));
-        let length = match (flag, spelled) {
-            (Some(flag), _) => self.either(flag, 4, 5),
-            (_, Some(spelled)) => self.length(spelled.meta),
-            _ => self.word(0),
+    /// A member that stands in the record as it is to be printed takes one copy.
+    fn print_member(&mut self, before: &str, key: Id, value: Id, after: &str) {
+        if !before.is_empty() {
+            self.print(before, Style::Value, &[], "");
+        }
+        if !self.kinds(value).overlaps(Kinds::SPELLED) || self.shared.program.values.is_global(value) {
+            self.print("", Style::Value, &[key], ":");
+            return self.print("", Style::Value, &[value], after);
+        }
+        let (apart, rest) = (self.block(&[]), self.block(&[I64; 2]));
+        let (start, length) = self.key_in_record(key, apart);
+        let (spelling, colon) = (self.pair(value), self.ins().iadd(start, length));
+        let after_colon = self.ins().iadd_imm_s(colon, 1);
+        let follows = self.ins().icmp(IntCC::Equal, spelling.payload, after_colon);
+        self.go_on_if(follows, apart, &[]);
+        self.require(&[(value, Kinds::SPELLED)], apart);
+        let extra = self.ins().isub(after_colon, start);
+        let extra = self.ins().ishl_imm_s(extra, 32);
+        let meta = self.ins().iadd(spelling.meta, extra);
+        self.jump(rest, &[start, meta]);
+
+        self.enter(apart);
+        self.print("", Style::Value, &[key], ":");
+        let spelling = self.pair(value);
+        self.jump(rest, &spelling.words());
+
+        let (rest, own) = (Pair::of(&self.enter(rest)), self.operands[&value]);
+        self.operands.insert(value, (Operand::Pair(rest), own.1));
+        self.print("", Style::Value, &[value], after);
+        self.operands.insert(value, own);
+    }
+
+    /// Tries each form that the value may have and that needs no call. Goes on if it has none of them.
+    fn print_inline(
+        &mut self,
+        texts: [&str; 2],
+        style: Style,
+        value: Option<Id>,
+        general: Block,
+        done: Block,
+    ) {
+        let attempt = |this: &mut Self, texts: [&str; 2], find: &dyn Fn(&mut Self, Block) -> Middle| {
+            let next = this.cold_block();
+            this.make_cold(general);
+            let middle = find(this, next);
+            this.store_between(texts, middle, general);
+            this.jump(done, &[]);
+            this.enter(next);
+        };
+        let Some(id) = value else { return attempt(self, texts, &|_, _| Middle::Nothing) };
+        let kinds = self.kinds(id);
+        if style == Style::Content {
+            return attempt(self, texts, &|this, next| this.short_content(id, next).into());
+        }
+        if kinds.within(Kinds::FLAG) {
+            return attempt(self, texts, &|this, _| Middle::Flag(this.flag(id)));
+        }
+        if kinds.overlaps(Kinds::SPELLED) {
+            attempt(self, texts, &|this, next| {
+                this.require(&[(id, Kinds::SPELLED)], next);
+                let spelling = this.pair(id);
+                Middle::Bytes(spelling.payload, this.length(spelling.meta))
+            });
+        }
+        if kinds.within(Kinds::STRING | Kinds::NULLISH) && kinds.overlaps(Kinds::of(&[Tag::String])) {
+            let [before, after] = [format!("{}\"", texts[0]), format!("\"{}", texts[1])];
+            attempt(self, [&before, &after], &|this, next| this.short_content(id, next).into());
+        } else if kinds.overlaps(Kinds::KEY) && !kinds.overlaps(Kinds::SPELLED) {
+            attempt(self, texts, &|this, next| this.key_in_record(id, next).into());
+        }
+    }
+
+    /// Leaves for `general` if the output lacks room.
+    fn store_between(&mut self, [before, after]: [&str; 2], middle: Middle, general: Block) {
+        let length = match middle {
+            Middle::Nothing => self.word(0),
+            Middle::Flag(flag) => self.either(flag, 4, 5),
+            Middle::Bytes(_, length) => length,
         };
         let (cursor, limit) = (self.builder.use_var(self.cursor), self.field(offset::OUTPUT_END));
         let moved = self.ins().iadd(cursor, length);
@@ -82,31 +167,25 @@ impl Emitter<'_, '_> {
 
         let offset = before.len() as i32;
         self.store_text(cursor, 0, before);
-        if let Some(flag) = flag {
+        if let Middle::Flag(flag) = middle {
             let word = self.either(flag, i64::from_le_bytes(*b"true    "), i64::from_le_bytes(*b"false   "));
             self.store(cursor, offset, word);
-        } else if let Some(spelled) = spelled {
-            self.copy(spelled.payload, cursor, offset, length);
+        } else if let Middle::Bytes(start, _) = middle {
+            self.copy(start, cursor, offset, length);
         }
         self.store_text(moved, offset, after);
     }
 
-    /// The value's JSON text. A key has one if it still stands in the record, between its quotes.
-    fn spelling(&mut self, id: Id, general: Block) -> Pair {
+    /// The address and the length of a key with its quotes, if it still stands in the record.
+    fn key_in_record(&mut self, id: Id, general: Block) -> (Word, Word) {
         let value = self.pair(id);
-        if self.kinds(id).overlaps(Kinds::SPELLED) {
-            self.require(&[(id, Kinds::SPELLED)], general);
-            return value;
-        }
         self.require(&[(id, Kinds::KEY)], general);
         let (text, length) = (self.field(offset::TEXT), self.field(offset::TEXT_LENGTH));
         let position = self.ins().isub(value.payload, text);
         let in_record = self.ins().icmp(IntCC::UnsignedLessThan, position, length);
         self.go_on_if(in_record, general, &[]);
-        Pair {
-            payload: self.ins().iadd_imm_s(value.payload, -1),
-            meta: self.ins().iadd_imm_s(value.meta, 2 << 32),
-        }
+        let length = self.length(value.meta);
+        (self.ins().iadd_imm_s(value.payload, -1), self.ins().iadd_imm_s(length, 2))
     }
 
     pub fn either(&mut self, flag: Word, then: i64, otherwise: i64) -> Word {

@@ -1,8 +1,8 @@
-//! Joining short strings.
+//! Searching and joining short strings.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I8X16, I32};
-use cranelift_codegen::ir::{InstBuilder, Value as Word};
+use cranelift_codegen::ir::types::{I8, I8X16, I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, Value as Word};
 use remold_runtime::Tag;
 use remold_runtime::builtins::{Builtin, core};
 
@@ -15,16 +15,47 @@ const STRIDE: i64 = 32;
 const MOST_PARTS: usize = 8;
 
 impl Emitter<'_, '_> {
-    /// A bit for each backslash among the 16 bytes at an offset.
-    pub fn backslashes(&mut self, start: Word, offset: i32) -> Word {
-        let (bytes, backslash) =
-            (self.ins().load(I8X16, MEMORY, start, offset), self.ins().iconst(I8, i64::from(b'\\')));
-        let backslashes = self.ins().splat(I8X16, backslash);
-        let found = self.ins().icmp(IntCC::Equal, bytes, backslashes);
-        self.ins().vhigh_bits(I32, found)
+    /// A bit for each of the 16 bytes at an offset that passes one of the comparisons.
+    pub fn bytes_that(&mut self, start: Word, offset: i32, comparisons: &[(IntCC, u8)]) -> Word {
+        let (bytes, mut found) = (self.ins().load(I8X16, MEMORY, start, offset), None);
+        for (comparison, byte) in comparisons {
+            let byte = self.ins().iconst(I8, i64::from(*byte));
+            let all = self.ins().splat(I8X16, byte);
+            let passing = self.ins().icmp(*comparison, bytes, all);
+            found = Some(found.map_or(passing, |earlier| self.ins().bor(earlier, passing)));
+        }
+        self.ins().vhigh_bits(I32, found.expect("there is a comparison"))
     }
 
-    fn constant_text(&self, id: Id) -> Option<Name> {
+    pub fn backslashes(&mut self, start: Word, offset: i32) -> Word {
+        self.bytes_that(start, offset, &[(IntCC::Equal, b'\\')])
+    }
+
+    /// The address and the length of a string without its quotes, if it has any.
+    fn unquoted(&mut self, id: Id, general: Block) -> (Word, Word) {
+        self.require(&[(id, Kinds::STRING)], general);
+        let string = self.pair(id);
+        let (quote, length) = (self.spelled_bit(string.meta), self.length(string.meta));
+        let (start, quotes) = (self.ins().iadd(string.payload, quote), self.ins().iadd(quote, quote));
+        (start, self.ins().isub(length, quotes))
+    }
+
+    /// The same, if the string is short and has no escape and needs none.
+    pub fn short_content(&mut self, id: Id, general: Block) -> (Word, Word) {
+        const SPECIAL: [(IntCC, u8); 3] =
+            [(IntCC::Equal, b'"'), (IntCC::Equal, b'\\'), (IntCC::UnsignedLessThanOrEqual, 0x1F)];
+        let (start, length) = self.unquoted(id, general);
+        let [low, high] = [0, 16].map(|offset| self.bytes_that(start, offset, &SPECIAL));
+        let high = self.ins().ishl_imm_s(high, 16);
+        let special = self.ins().bor(low, high);
+        let plain = self.ins().ctz(special);
+        let plain = self.ins().uextend(I64, plain);
+        let is_plain = self.ins().icmp(IntCC::UnsignedLessThanOrEqual, length, plain);
+        self.go_on_if(is_plain, general, &[]);
+        (start, length)
+    }
+
+    pub fn constant_text(&self, id: Id) -> Option<Name> {
         self.shared.program.values.constant(id).and_then(Constant::as_str).cloned()
     }
 
@@ -47,11 +78,7 @@ impl Emitter<'_, '_> {
                     end = this.ins().iadd_imm_s(end, text.len() as i64);
                     continue;
                 }
-                this.require(&[(*part, Kinds::STRING)], general);
-                let string = this.pair(*part);
-                let (quote, length) = (this.spelled_bit(string.meta), this.length(string.meta));
-                let (from, quotes) = (this.ins().iadd(string.payload, quote), this.ins().iadd(quote, quote));
-                let length = this.ins().isub(length, quotes);
+                let (from, length) = this.unquoted(*part, general);
                 let is_long = this.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, length, STRIDE);
                 this.leave_if(is_long, general, &[]);
                 for offset in [0, 16] {

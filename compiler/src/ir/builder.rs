@@ -9,7 +9,7 @@ use remold_runtime::builtins::{Builtin, core};
 use super::kinds::{drafted, given, parts};
 use super::{
     Comparison, Constant, FunctionId, Id, Instruction, Kinds, Name, Op, Operator, Precision, Program, Region,
-    Values, WriteMode,
+    Sealing, Values, WriteMode,
 };
 use crate::diagnostic::Span;
 
@@ -20,8 +20,10 @@ pub struct Builder {
     pub(super) open: Vec<OpenRegion>,
     /// For each value, the position in `open` of the region that defines it.
     levels: Vec<usize>,
-    /// The op and arguments behind each condition.
+    /// The op and arguments behind each condition and each `Select`.
     pub(super) conditions: HashMap<Id, (Op, Vec<Id>)>,
+    /// The values in each tuple.
+    tuples: HashMap<Id, Vec<Id>>,
     constants: HashMap<Constant, Id>,
     functions: Vec<Region>,
     span: Span,
@@ -43,6 +45,14 @@ pub struct Closed {
     kinds: Vec<Kinds>,
 }
 
+impl Closed {
+    pub fn invokes(&self) -> bool {
+        let mut invokes = false;
+        self.region.visit(&mut |instruction| invokes |= matches!(instruction.op, Op::Invoke(_)));
+        invokes
+    }
+}
+
 impl Builder {
     pub fn new() -> Self {
         let mut builder = Self {
@@ -51,6 +61,7 @@ impl Builder {
             open: vec![OpenRegion { is_function: true, ..OpenRegion::default() }],
             levels: Vec::new(),
             conditions: HashMap::default(),
+            tuples: HashMap::default(),
             constants: HashMap::default(),
             functions: vec![Region::default()],
             span: Span::default(),
@@ -115,9 +126,11 @@ impl Builder {
 
     pub(super) fn append(&mut self, op: Op, arguments: &[Id]) -> Vec<Id> {
         let kinds = self.result_kinds(&op, arguments);
-        let condition =
-            matches!(op, Op::Is(_) | Op::Not | Op::And | Op::Or).then(|| (op.clone(), arguments.to_vec()));
+        let condition = matches!(op, Op::Is(_) | Op::Not | Op::And | Op::Or | Op::Select)
+            .then(|| (op.clone(), arguments.to_vec()));
+        let tuple = (op == Op::Pack).then(|| arguments.to_vec());
         let results = self.push(op, arguments, &kinds, Vec::new());
+        self.tuples.extend(tuple.map(|tuple| (results[0], tuple)));
         self.conditions.extend(condition.map(|condition| (results[0], condition)));
         results
     }
@@ -174,16 +187,6 @@ impl Builder {
 
     pub fn and(&mut self, left: Id, right: Id) -> Id {
         self.one(Op::And, &[left, right])
-    }
-
-    /// Like [`Builder::and`], but `right` runs only where `left` holds.
-    pub fn and_then(&mut self, left: Id, right: impl FnOnce(&mut Self) -> Id) -> Id {
-        self.open_branch(left, true);
-        let right = right(self);
-        let holds = self.close(&[right]);
-        self.open_branch(left, false);
-        let fails = self.close(&[Id::FALSE]);
-        self.choose(Op::If, left, vec![holds, fails])[0]
     }
 
     pub fn or(&mut self, left: Id, right: Id) -> Id {
@@ -276,12 +279,12 @@ impl Builder {
 
     /// Ends a draft.
     pub fn seal(&mut self, value: Id) -> Id {
-        self.one(Op::Seal { copy: false }, &[value])
+        self.one(Op::Seal(Sealing::InPlace), &[value])
     }
 
     /// An immutable copy of something read from a draft that will be written again.
     pub fn snapshot(&mut self, value: Id) -> Id {
-        self.one(Op::Seal { copy: true }, &[value])
+        self.one(Op::Seal(Sealing::Copy), &[value])
     }
 
     pub fn emit(&mut self, output: Option<u32>, value: Id) {
@@ -294,7 +297,11 @@ impl Builder {
     }
 
     pub fn unpack(&mut self, tuple: Id, kinds: &[Kinds]) -> Vec<Id> {
-        self.push(Op::Unpack, &[tuple], kinds, Vec::new())
+        match self.tuples.get(&tuple) {
+            Some(parts) => parts.clone(),
+            None if tuple == Id::NULL => vec![Id::ABSENT; kinds.len()],
+            None => self.push(Op::Unpack, &[tuple], kinds, Vec::new()),
+        }
     }
 
     /// Starts a region of a `Switch`.

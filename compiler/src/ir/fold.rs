@@ -13,6 +13,9 @@ pub struct Suspended(Vec<OpenRegion>);
 
 impl Builder {
     pub(super) fn simplified(&mut self, op: Op, arguments: &[Id]) -> Vec<Id> {
+        if op.prints() && arguments.iter().any(|id| self.chosen(*id) != *id) {
+            return self.simplified(op, &arguments.iter().map(|id| self.chosen(*id)).collect::<Vec<_>>());
+        }
         if let Some(results) = self.fold(&op, arguments) {
             return results;
         }
@@ -80,6 +83,29 @@ impl Builder {
         }
     }
 
+    /// The condition and the two sides, if `id` is a `Select`.
+    fn sides(&self, id: Id) -> Option<[Id; 3]> {
+        self.conditions.get(&id).filter(|(op, _)| *op == Op::Select)?.1[..].try_into().ok()
+    }
+
+    /// The side that a `Select` is known to take here, or else the value itself.
+    fn chosen(&self, id: Id) -> Id {
+        let side = |[condition, then, otherwise]: [Id; 3]| {
+            Some(if self.decided(condition)? { then } else { otherwise })
+        };
+        self.sides(id).and_then(side).unwrap_or(id)
+    }
+
+    /// A test of a `Select` as its condition, if the test tells the sides apart.
+    fn test_of_sides(&mut self, id: Id, kinds: Kinds) -> Option<Id> {
+        let [condition, then, otherwise] = self.sides(id)?;
+        match (self.known_to_be(then, kinds)?, self.known_to_be(otherwise, kinds)?) {
+            (true, false) => Some(self.is(condition, Kinds::TRUE)),
+            (false, true) => Some(self.not(condition)),
+            _ => None,
+        }
+    }
+
     /// Records that from here to the end of the region, `condition` holds or does not.
     pub fn assume(&mut self, condition: Id, holds: bool) {
         let mut facts = vec![(condition, holds)];
@@ -90,7 +116,7 @@ impl Builder {
             match self.conditions.get(&condition).cloned() {
                 Some((Op::Is(kinds), arguments)) => self.narrow(arguments[0], kinds, holds),
                 Some((Op::Not, arguments)) => facts.push((arguments[0], !holds)),
-                Some((op, arguments)) if (op == Op::And) == holds => {
+                Some((op @ (Op::And | Op::Or), arguments)) if (op == Op::And) == holds => {
                     facts.extend(arguments.iter().map(|id| (*id, holds)))
                 }
                 _ => {}
@@ -121,6 +147,9 @@ impl Builder {
     fn fold(&mut self, op: &Op, arguments: &[Id]) -> Option<Vec<Id>> {
         match op {
             Op::Guard => (self.decided(arguments[0]) == Some(true)).then(Vec::new),
+            Op::Print { before, after, .. } => {
+                (arguments.is_empty() && before.is_empty() && after.is_empty()).then(Vec::new)
+            }
             Op::Pick(names) if names.len() > 1 => {
                 Some(names.iter().map(|name| self.field(arguments[0], name.clone())).collect())
             }
@@ -140,7 +169,7 @@ impl Builder {
                 None if is_flag(self, first) => {
                     Some(if kinds.overlaps(Kinds::TRUE) { first } else { self.not(first) })
                 }
-                None => None,
+                None => self.test_of_sides(first, *kinds),
             },
             Op::Not => match (self.decided(first), self.conditions.get(&first).cloned()) {
                 (Some(known), _) => Some(self.constant(!known)),
@@ -168,6 +197,13 @@ impl Builder {
             _ => match (self.decided(first), arguments[1], arguments[2]) {
                 (Some(true), chosen, _) | (Some(false), _, chosen) => Some(chosen),
                 (_, then, otherwise) if then == otherwise => Some(then),
+                (_, Id::FALSE, Id::TRUE) => Some(self.not(first)),
+                (_, then, otherwise)
+                    if let Some([same, inner, _]) = self.sides(then)
+                        && same == first =>
+                {
+                    Some(self.select(first, inner, otherwise))
+                }
                 (_, Id::TRUE, otherwise) if is_flag(self, otherwise) => Some(self.or(first, otherwise)),
                 (_, then, Id::FALSE) if is_flag(self, then) => Some(self.and(first, then)),
                 (_, then, otherwise) => {
@@ -231,7 +267,8 @@ impl Builder {
                 Some(self.one(op.clone(), &arguments))
             }
             Op::Call(builtin) if builtin.keeps != Kinds::NONE && kinds.within(builtin.keeps) => Some(first),
-            Op::Seal { .. } if !kinds.overlaps(Kinds::DRAFT) => Some(first),
+            Op::Assume(known) if self.values.kinds(first).within(*known) => Some(first),
+            Op::Seal(_) if !kinds.overlaps(Kinds::DRAFT) => Some(first),
             Op::Remove if !kinds.overlaps(Kinds::OBJECT) || arguments[1] == Id::ABSENT => Some(first),
             Op::Write(_) if arguments[1..].iter().any(|id| self.kinds(*id) == Kinds::ABSENT) => Some(first),
             Op::Write(mode) if arguments.len() == 2 => {

@@ -52,15 +52,18 @@ impl Builder {
             Op::Pack => only(Tag::Array),
             Op::Write(mode) => self.written_kinds(*mode, kinds(0), kinds(1), &arguments[2..]),
             Op::Remove => kinds(0) | drafted(kinds(0) & Kinds::OBJECT),
-            Op::Seal { .. } => {
+            Op::Seal(_) => {
                 let built = |draft, sealed| given(kinds(0), only(draft), only(sealed));
                 kinds(0) & Kinds::SEALED
                     | built(Tag::DraftArray, Tag::Array)
                     | built(Tag::DraftObject, Tag::Object)
             }
-            Op::Emit(_) | Op::Print { .. } | Op::TrimComma | Op::Route(_) | Op::Guard | Op::Unlikely => {
+            Op::Successor => Kinds::INDEX,
+            Op::CloseText(tag) => only(*tag),
+            Op::Emit(_) | Op::Print { .. } | Op::OpenText | Op::TrimComma | Op::Route(_) => {
                 return Vec::new();
             }
+            Op::Guard | Op::GuardKeys | Op::Unlikely => return Vec::new(),
             Op::If | Op::Switch(_) | Op::ForEach | Op::Map | Op::Unpack => {
                 unreachable!("{op:?} is typed by its maker")
             }

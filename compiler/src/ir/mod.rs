@@ -23,7 +23,7 @@ mod verify;
 
 pub use builder::Builder;
 pub use control::Control;
-pub use op::{Name, Op};
+pub use op::{Name, Op, Sealing, Style};
 pub use remold_runtime::number::{Operator, Precision};
 pub use remold_runtime::{Comparison, Constant, Kinds, WriteMode};
 
@@ -102,7 +102,7 @@ impl Values {
         self.0.len()
     }
 
-    fn add(&mut self, kinds: Kinds, constant: Option<Constant>) -> Id {
+    pub fn add(&mut self, kinds: Kinds, constant: Option<Constant>) -> Id {
         if self.0.len() == Self::MOST {
             Shortage::Budget.unwind();
         } else if self.0.len() % 8192 == 8191 {
@@ -121,6 +121,13 @@ impl Region {
             visit(instruction);
             instruction.regions.iter().for_each(|region| region.visit(visit));
         }
+    }
+
+    /// The number of its instructions at any depth, and one for itself.
+    pub fn size(&self) -> usize {
+        let mut size = 1;
+        self.visit(&mut |_| size += 1);
+        size
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use remold_runtime::Tag;
 use remold_runtime::builtins::{Builtin, Count, Effect, core};
 
 use super::{Comparison, Constant, FunctionId, Id, Kinds, Operator, Precision, Values, WriteMode};
@@ -48,8 +49,8 @@ pub enum Op {
     Write(WriteMode),
     /// `(object, string)`: the object without that member; anything else as it is.
     Remove,
-    /// `(value)`: the same, immutable. With `copy`, the draft's owner may go on writing to it.
-    Seal { copy: bool },
+    /// `(value)`: the same, immutable.
+    Seal(Sealing),
 
     /// `(condition)`: runs the first region or the second, and gives what it yields.
     If,
@@ -69,14 +70,22 @@ pub enum Op {
     Unlikely,
 
     // The optimizer lowers `Map`, `Emit` and `Unlikely` away, and only it makes the rest.
-    /// `(value?)`: writes JSON text around the value.
-    Print { before: Name, after: Name },
+    /// `(values...)`: writes JSON text around what the style takes, or the text alone.
+    Print { before: Name, style: Style, after: Name },
+    /// `(container)`: diverts the prints that follow. They will likely be about as long as the container.
+    OpenText,
+    /// Gives the prints since its region's last `OpenText`, as a spelled value that may only be tested and printed.
+    CloseText(Tag),
     /// Takes back the comma that ends the output, if one does.
     TrimComma,
     /// Sends the next document to a numbered output.
     Route(u32),
     /// `(condition)`: unless it holds, the record is run again by the general program.
     Guard,
+    /// First in a loop: it may take an object's members as they are spelled, and then guards that no key repeats.
+    GuardKeys,
+    /// `(index)`: the index after it.
+    Successor,
     /// `(value)`: the same value, which is known to be of these kinds.
     Assume(Kinds),
     /// `(values...)`: a tuple, the form of one fused row.
@@ -85,7 +94,44 @@ pub enum Op {
     Unpack,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sealing {
+    InPlace,
+    /// The draft's owner may go on writing to it.
+    Copy,
+    /// In place, of a draft that holds no other.
+    Shell,
+}
+
+/// What a print takes, and writes for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Style {
+    /// A value, as JSON.
+    Value,
+    /// A string, without its quotes. Nothing is written for any other value.
+    Content,
+    /// A key that is not spelled and a value, with a colon between them.
+    Member,
+}
+
 impl Op {
+    /// Each level of a recursion copies the text of those below it, so a deeper one is left to the general program.
+    pub const DEEPEST_TEXT: usize = 32;
+
+    pub fn print(before: &str, style: Style, after: &str) -> Self {
+        Self::Print { before: before.into(), style, after: after.into() }
+    }
+
+    /// Whether it uses the place at which printing goes on.
+    pub fn prints(&self) -> bool {
+        matches!(self, Self::Print { .. } | Self::TrimComma | Self::OpenText | Self::CloseText(_))
+    }
+
+    /// Whether it can leave a record to the general program.
+    pub fn is_speculative(&self) -> bool {
+        matches!(self, Self::Guard | Self::GuardKeys | Self::OpenText)
+    }
+
     /// Whether running it matters even if its results do not, leaving aside its regions and the budgets.
     pub fn has_effect(&self, arguments: &[Id], values: &Values) -> bool {
         match self {
@@ -98,14 +144,8 @@ impl Op {
                         parameter.count != Count::Rest && !kinds.within(parameter.kinds)
                     })
             }
-            Self::Invoke(_)
-            | Self::Emit(_)
-            | Self::Print { .. }
-            | Self::TrimComma
-            | Self::Route(_)
-            | Self::Guard
-            | Self::Unlikely => true,
-            _ => false,
+            Self::Invoke(_) | Self::Emit(_) | Self::Route(_) | Self::Unlikely => true,
+            _ => self.prints() || self.is_speculative(),
         }
     }
 
@@ -138,7 +178,7 @@ impl Op {
             }
             Self::Write(mode) => (&core::WRITE, vec![code(*mode as u8)]),
             Self::Remove => (&core::REMOVE, vec![]),
-            Self::Seal { copy } => (&core::SEAL, vec![(*copy).into()]),
+            Self::Seal(sealing) => (&core::SEAL, vec![(*sealing == Sealing::Copy).into()]),
             _ => return None,
         })
     }

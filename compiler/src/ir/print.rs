@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use foldhash::HashMap;
 use remold_runtime::quote;
 
-use super::{Id, Instruction, Name, Op, Program, Region, Values};
+use super::{Id, Instruction, Name, Op, Program, Region, Sealing, Style, Values};
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -107,7 +107,9 @@ impl Printer<'_> {
                 let path: String = arguments[2..].iter().map(segment).collect();
                 format!("write.{} {first}{path}, {}", lower(mode), self.value(arguments[1]))
             }
-            Op::Seal { copy } => format!("{} {all}", if *copy { "snapshot" } else { "seal" }),
+            Op::Seal(sealing) => {
+                format!("{} {all}", if *sealing == Sealing::Copy { "snapshot" } else { "seal" })
+            }
             Op::If => format!("if {all}:"),
             Op::Switch(_) => format!("switch {all}"),
             Op::ForEach | Op::Map => {
@@ -126,12 +128,16 @@ impl Printer<'_> {
             }
             Op::Emit(None) => format!("emit {all}"),
             Op::Emit(Some(output)) => format!("emit {all} to {output}"),
-            Op::Print { before, after } => {
+            Op::Print { before, style, after } => {
+                let all = if *style == Style::Value { all } else { format!("{}({all})", lower(style)) };
                 let text = |text: &str| {
                     if text.is_empty() { String::new() } else { format!(" `{}`", text.replace('\n', "\\n")) }
                 };
                 format!("print{}{}{all}{}", text(before), if all.is_empty() { "" } else { " " }, text(after))
             }
+            Op::OpenText => format!("open_text {all}"),
+            Op::CloseText(_) => "close_text".into(),
+            Op::GuardKeys => "guard_keys".into(),
             Op::Unlikely => "unlikely".into(),
             Op::TrimComma => "trim_comma".into(),
             Op::Route(output) => format!("route {output}"),

@@ -6,7 +6,7 @@
 
 use foldhash::HashSet;
 
-use super::{Id, Instruction, Op, Program, Region};
+use super::{Id, Instruction, Op, Program, Region, Style};
 
 impl Program {
     /// The first broken invariant, if there is one.
@@ -64,7 +64,7 @@ impl Verifier<'_> {
         let (given, gives) = (arguments.len(), results.len());
         let (wanted_arguments, wanted_results, wanted_regions, parameters) = match op {
             Op::Pick(names) => (1, names.len(), 0, 0),
-            Op::Count | Op::Assume(_) | Op::Is(_) | Op::IsEmpty | Op::Not | Op::Seal { .. } => (1, 1, 0, 0),
+            Op::Count | Op::Assume(_) | Op::Is(_) | Op::IsEmpty | Op::Not | Op::Seal(_) => (1, 1, 0, 0),
             Op::Member
             | Op::Element
             | Op::And
@@ -84,9 +84,12 @@ impl Verifier<'_> {
             Op::Switch(names) => (1, gives, names.len() + 1, 0),
             Op::ForEach => (gives + 1, gives, 1, gives + 2),
             Op::Map => (1, 1, 1, 2),
-            Op::Emit(_) | Op::Guard => (1, 0, 0, 0),
+            Op::Successor => (1, 1, 0, 0),
+            Op::CloseText(_) => (0, 1, 0, 0),
+            Op::Emit(_) | Op::Guard | Op::OpenText => (1, 0, 0, 0),
+            Op::Print { style: Style::Member, .. } => (2, 0, 0, 0),
             Op::Print { .. } => (given.min(1), 0, 0, 0),
-            Op::TrimComma | Op::Route(_) | Op::Unlikely => (0, 0, 0, 0),
+            Op::TrimComma | Op::Route(_) | Op::Unlikely | Op::GuardKeys => (0, 0, 0, 0),
             Op::Unpack => (1, gives, 0, 0),
         };
         if (given, gives, regions.len()) != (wanted_arguments, wanted_results, wanted_regions)

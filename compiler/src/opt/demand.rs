@@ -162,7 +162,7 @@ impl<'a> Analysis<'a> {
             Op::Count => _ = self.children(arguments[0], CONTAINER, Step::First(ALL)),
             Op::IsEmpty => _ = self.children(arguments[0], CONTAINER, Step::First(1)),
             Op::Is(_) | Op::Not | Op::And | Op::Or => _ = self.conditions.insert(results[0], instruction),
-            Op::Arithmetic(..) | Op::Guard => {}
+            Op::Arithmetic(..) | Op::Guard | Op::GuardKeys => {}
             Op::Compare(_) if arguments.iter().any(|id| !values.kinds(*id).overlaps(Kinds::CONTAINER)) => {}
             Op::Emit(_) => {}
             Op::Call(builtin) if **builtin == core::DELIVER => {}
@@ -196,7 +196,7 @@ impl<'a> Analysis<'a> {
                 }
             }
             Op::Assume(kinds) => self.pass(arguments[0], *kinds, results[0]),
-            Op::Seal { .. } => self.pass(arguments[0], CONTAINER, results[0]),
+            Op::Seal(_) => self.pass(arguments[0], CONTAINER, results[0]),
             Op::Array { .. } | Op::Object { .. } | Op::Pack => self.store(arguments, CONTAINER, results[0]),
             Op::Unpack => {
                 results

@@ -18,10 +18,10 @@ fn merge_in(region: &mut Region) -> bool {
         if last.is_some_and(|last| absorb(&mut region.body[last], &instruction)) {
             continue;
         }
-        if prints_inside || matches!(instruction.op, Op::Print { .. } | Op::TrimComma) {
+        if prints_inside || instruction.op.prints() {
             // Text alone goes in front of the value that follows.
             if let (Some(position), Op::Print { before, .. }) = (last, &mut instruction.op)
-                && let Instruction { op: Op::Print { before: first, after: second }, arguments, .. } =
+                && let Instruction { op: Op::Print { before: first, after: second, .. }, arguments, .. } =
                     &region.body[position]
                 && arguments.is_empty()
             {
@@ -40,7 +40,7 @@ fn merge_in(region: &mut Region) -> bool {
 fn absorb(print: &mut Instruction, next: &Instruction) -> bool {
     let Op::Print { after: text, .. } = &mut print.op else { return false };
     *text = match &next.op {
-        Op::Print { before, after } if next.arguments.is_empty() => joined(&[text, before, after]),
+        Op::Print { before, after, .. } if next.arguments.is_empty() => joined(&[text, before, after]),
         Op::TrimComma if !text.is_empty() => text.strip_suffix(',').unwrap_or(text).into(),
         _ => return false,
     };

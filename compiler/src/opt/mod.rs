@@ -4,7 +4,9 @@
 
 mod dead_code;
 mod demand;
+mod forward;
 mod fuse;
+mod guard_keys;
 mod merge_loops;
 mod merge_picks;
 mod merge_prints;
@@ -32,18 +34,22 @@ pub fn delivering(program: &Program) -> Program {
 
 /// Optimized, but assuming nothing: it has no guards.
 pub fn general(program: &Program) -> Program {
-    finish(program.clone(), &mut |_, _| {})
+    let observe = &mut |_: &str, _: &Program| {};
+    finish(lower(program.clone(), observe), observe)
 }
 
 /// Optimized and fused, with the reasons for the containers that it still builds.
 pub fn fused(program: &Program) -> (Program, Vec<Obstacle>) {
     let (fused, obstacles) = fused_showing(program, &mut |_, _| {});
-    // A record that fails a guard is run again, and the application's code must not be.
-    let is_external = |op: &Op| matches!(op, Op::Call(builtin) if builtin.effect == Effect::External);
     if fused.has(is_external) && fused.has(|op| *op == Op::Guard) {
         return (general(program), Vec::new());
     }
     (fused, obstacles)
+}
+
+/// A record that fails a guard is run again, and the application's code must not be.
+fn is_external(op: &Op) -> bool {
+    matches!(op, Op::Call(builtin) if builtin.effect == Effect::External)
 }
 
 /// Sees the program after each pass.
@@ -51,20 +57,27 @@ type Observer<'a> = dyn FnMut(&str, &Program) + 'a;
 
 fn fused_showing(program: &Program, observe: &mut Observer<'_>) -> (Program, Vec<Obstacle>) {
     let simple =
-        after("simplify", simplify::rebuild(program, Builder::simplifying(), Change::Nothing), observe);
+        after("simplify", simplify::rebuild(program, Builder::simplifying(), Change::InlineLeaves), observe);
     let simple = dead_code::remove(simple);
     let (fused, obstacles) = fuse::fuse(&simple);
     let fused = after("fuse", dead_code::remove(fused.unwrap_or(simple)), observe);
-    let program = finish(fused, observe);
+    let mut program = lower(fused, observe);
+    if !program.has(is_external) {
+        program = after("forward", guard_keys::add(forward::forward(program)), observe);
+    }
+    let program = finish(program, observe);
     let obstacles = fuse::still_in(&program, obstacles);
     (program, obstacles)
 }
 
-fn finish(program: Program, observe: &mut Observer<'_>) -> Program {
+fn lower(program: Program, observe: &mut Observer<'_>) -> Program {
     let program = simplify::rebuild(&seals::skip_needless(program), Builder::simplifying(), Change::Lower)
         .verified("lowering");
     let program = after("dead-code", dead_code::remove(program), observe);
-    let program = after("merge-loops", merge_loops::merge(program), observe);
+    after("merge-loops", merge_loops::merge(program), observe)
+}
+
+fn finish(program: Program, observe: &mut Observer<'_>) -> Program {
     let program = after("merge-picks", merge_picks::merge(program), observe);
     after("merge-prints", merge_prints::merge(program), observe)
 }

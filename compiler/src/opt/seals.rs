@@ -1,6 +1,6 @@
 //! Finds the seals whose results are only read and printed, which a draft allows too.
 
-use crate::ir::{Instruction, Kinds, Op, Program, Region};
+use crate::ir::{Instruction, Kinds, Op, Program, Region, Sealing};
 
 /// Turns each into an op that does nothing. Types are stale afterwards, until the program is rebuilt.
 pub fn skip_needless(mut program: Program) -> Program {
@@ -31,7 +31,7 @@ fn visit(region: &mut Region, needs_seal: &mut [bool]) {
                 _ => true,
             };
         }
-        if *op == (Op::Seal { copy: false }) && !passes_on {
+        if matches!(op, Op::Seal(Sealing::InPlace | Sealing::Shell)) && !passes_on {
             *op = Op::Assume(Kinds::ANY);
         }
     }

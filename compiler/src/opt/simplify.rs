@@ -4,12 +4,16 @@
 use remold_runtime::Tag;
 use remold_runtime::builtins::core;
 
-use crate::ir::{Builder, Constant, FunctionId, Id, Instruction, Kinds, Op, Program, Region, WriteMode};
+use crate::ir::{
+    Builder, Constant, FunctionId, Id, Instruction, Kinds, Op, Program, Region, Style, WriteMode,
+};
 
 /// What a copy changes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Change {
     Nothing,
+    /// A call is not made for a scalar, if the function does next to nothing with one.
+    InlineLeaves,
     /// The result has no `Map`, `Emit` or `Unlikely`.
     Lower,
     /// Documents are handed to the caller as values.
@@ -116,7 +120,7 @@ impl Copier<'_> {
             Op::Map => vec![self.map(arguments[0], &regions[0])],
             Op::Emit(output) if self.change == Change::Lower => {
                 output.iter().for_each(|output| _ = self.ir.op(Op::Route(*output), &[]));
-                self.ir.op(Op::Print { before: "".into(), after: "\n".into() }, &arguments)
+                self.ir.op(Op::print("", Style::Value, "\n"), &arguments)
             }
             Op::Emit(output) if self.change == Change::Deliver => {
                 let output = output.map_or(Id::ABSENT, |output| self.ir.constant(i64::from(output)));
@@ -128,9 +132,38 @@ impl Copier<'_> {
             Op::Assume(Kinds::ANY) => arguments,
             Op::Assume(_) => self.ir.op(Op::Assume(self.kinds(&instruction.results)[0]), &arguments),
             Op::Unpack => self.ir.unpack(arguments[0], &self.kinds(&instruction.results)),
+            Op::Invoke(function) if self.change == Change::InlineLeaves => {
+                vec![self.invoke(*function, &arguments)]
+            }
             Op::Call(builtin) => vec![self.ir.call(builtin, &arguments)],
             _ => self.ir.op(op.clone(), &arguments),
         }
+    }
+
+    /// Most calls of a function that walks a tree are for its leaves.
+    fn invoke(&mut self, function: FunctionId, arguments: &[Id]) -> Id {
+        const LARGEST_PROGRAM: usize = 2_000;
+        const LARGEST_LEAF: usize = 12;
+        for argument in arguments.iter().take(if self.renamed.len() <= LARGEST_PROGRAM { 4 } else { 0 }) {
+            let is_container = self.ir.is(*argument, Kinds::CONTAINER);
+            if self.ir.decided(is_container).is_some() {
+                continue;
+            }
+            // The function may be the one that is being copied.
+            let (renamed, size) = (self.renamed.clone(), self.ir.size());
+            self.ir.open_branch(is_container, false);
+            self.change = Change::Nothing;
+            let result = self.region(&self.program.functions[function.0], arguments);
+            (self.renamed, self.change) = (renamed, Change::InlineLeaves);
+            let leaf = self.ir.close(&result);
+            if self.ir.size() - size <= LARGEST_LEAF && !leaf.invokes() {
+                self.ir.open_branch(is_container, true);
+                let result = self.ir.invoke(function, arguments);
+                let call = self.ir.close(&[result]);
+                return self.ir.choose(Op::If, is_container, vec![call, leaf])[0];
+            }
+        }
+        self.ir.invoke(function, arguments)
     }
 
     fn choice(&mut self, op: &Op, subject: Id, regions: &[Region]) -> Vec<Id> {

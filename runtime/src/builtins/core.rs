@@ -26,6 +26,11 @@ builtins! {
         heap.concatenate(parts)
     }
 
+    /// Whether `value` is a string that starts with `prefix`.
+    fn has_prefix(heap, value: Value<'a>, prefix: &'a str) -> bool {
+        heap.str(value).is_some_and(|text| text.starts_with(prefix))
+    }
+
     #[is(returning(Kinds::ANY))]
     fn member(heap, object: Value<'a>, key: Value<'a>) -> Value<'a> {
         heap.member(object, key)
@@ -41,7 +46,7 @@ builtins! {
     }
 
     /// For printing an edit of the members that `names` has: the object with each run of other members as one.
-    #[is(returning(Kinds::of(&[Tag::Absent, Tag::Object, Tag::SpelledObject])))]
+    #[is(returning(Kinds::of(&[Tag::Absent, Tag::Object])))]
     fn in_runs(heap, object: Value<'a>, names: Value<'a>) -> Value<'a> {
         if object.is(Kinds::OBJECT) { heap.in_runs(object, names) } else { Value::ABSENT }
     }
@@ -73,6 +78,12 @@ builtins! {
         let mut array = ArrayBuilder::with_capacity(heap, values.len());
         values.iter().for_each(|value| array.push(*value));
         if draft { array.draft() } else { array.finish() }
+    }
+
+    /// The indexes from `start` up to `end`.
+    #[is(returning(Kinds::of(&[Tag::Array])))]
+    fn indexes(heap, start: usize, end: usize) -> Value<'a> {
+        heap.array((start..end).map(|index| Value::integer(index as i64)))
     }
 
     #[is(returning(Kinds::ANY))]

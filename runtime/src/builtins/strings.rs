@@ -16,6 +16,9 @@ builtins! {
     #[example(jmespath, "upper('Straße 7')" => r#""STRASSE 7""#)]
     #[is(returning(NEW_STRING))]
     fn upper(heap, text: &'a str) -> Value<'a> {
+        if text.is_ascii() {
+            return heap.mapped_ascii(text, u8::to_ascii_uppercase);
+        }
         heap.build_string(|out| {
             out.push_mapped(text, may_have_case, |out, letter| out.extend(letter.to_uppercase()));
             out.make_ascii_uppercase();
@@ -28,6 +31,9 @@ builtins! {
     #[example(jmespath, "lower('ÉCOLE-7')" => r#""école-7""#)]
     #[is(returning(NEW_STRING))]
     fn lower(heap, text: &'a str) -> Value<'a> {
+        if text.is_ascii() {
+            return heap.mapped_ascii(text, u8::to_ascii_lowercase);
+        }
         let mut has_sigma = false;
         let lowered = heap.build_string(|out| {
             out.push_mapped(text, may_have_case, |out, letter| {

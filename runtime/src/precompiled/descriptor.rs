@@ -32,16 +32,17 @@ pub type Site = (String, usize, usize, bool);
 type Item = (String, String, u64);
 type Written = ((usize, usize, u64), Vec<String>, Vec<(Vec<Item>, usize, Vec<Site>)>);
 
-const HELPERS: [Import; 8] = {
+const HELPERS: [Import; 10] = {
     use Import::*;
-    [Allocate, Pick, Number, Decode, Key, Expand, Print, Route]
+    [Allocate, Pick, Number, Decode, Key, Expand, Repetition, Print, PrintContent, Route]
 };
 
 fn version() -> String {
     use offset::*;
     let heap =
         [ARENA_CURSOR, ARENA_END, FUEL, DEPTH, TEXT, TEXT_LENGTH, TOKENS, WALKABLE_OBJECT, TAG_BY_FIRST_BYTE];
-    let rest = [OUTPUT_CURSOR, OUTPUT_END, INPUT, CONTEXT, TOKEN_POSITION, size_of::<State>() as i32];
+    let rest =
+        [OUTPUT_CURSOR, OUTPUT_END, OPEN_TEXT, INPUT, CONTEXT, TOKEN_POSITION, size_of::<State>() as i32];
     format!("remold {} (layout {heap:?} {rest:?})", env!("CARGO_PKG_VERSION"))
 }
 
@@ -111,6 +112,10 @@ fn write_constant(constant: &Constant, items: &mut Vec<Item>) -> Result<(), Stri
             }
             ("object", "", 2 * members.len() as u64)
         }
+        Constant::Spelled(plain) => {
+            write_constant(plain, items)?;
+            ("spelled", "", 1)
+        }
         Constant::Pattern(pattern) => {
             let (builtin, position) = preparer(pattern).ok_or_else(|| format!("the {}", pattern.source()))?;
             write_link(&Link::Import(Import::Builtin(builtin)), items)?;
@@ -170,6 +175,7 @@ fn read_constant(kind: &str, text: &str, number: u64, earlier: &mut Vec<Link>) -
             let member = |[key, value]: &[Constant; 2]| Some((key.as_str()?.clone(), value.clone()));
             Constant::Object(parts()?.as_chunks().0.iter().map(member).collect::<Option<_>>()?)
         }
+        "spelled" => parts()?.first()?.spelled()?,
         "pattern" => {
             let Link::Import(Import::Builtin(builtin)) = earlier.pop()? else { return None };
             Constant::Pattern(Arc::new(builtin.parameters.get(number as usize)?.prepare?(text).ok()?))

@@ -244,7 +244,16 @@ impl<'a> Walk<'a> {
 
     pub fn matches(&mut self, stars: &StarKey, name: Id) -> Id {
         let pattern = self.ir().constant(&*stars.source);
-        self.ir().call(&jolt::MATCHES_STARS, &[pattern, name])
+        let matches = |ir: &mut Builder| Ok(ir.call(&jolt::MATCHES_STARS, &[pattern, name]));
+        // Generated code tests a prefix without a call, which settles most keys.
+        let ir = self.ir();
+        let prefix = ir.constant(stars.stars.prefix());
+        let may_match = if stars.stars.prefix().is_empty() {
+            Id::TRUE
+        } else {
+            ir.call(&core::HAS_PREFIX, &[name, prefix])
+        };
+        ir.if_else(may_match, matches, |_| Ok(Id::FALSE)).expect("neither side fails")
     }
 
     pub fn as_name(&mut self, key: Id) -> Id {

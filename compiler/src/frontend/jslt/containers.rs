@@ -19,8 +19,7 @@ impl Lowering<'_> {
             }
             let object = this.ir.object(members);
             match matcher {
-                Some(matcher) => this.matching(matcher, (literal > 0).then_some(object)),
-                None if literal == pairs.len() => Ok(object),
+                Some(matcher) => this.matching(matcher, object),
                 None => this.with_computed_keys(object, &pairs[literal..]),
             }
         })
@@ -76,8 +75,8 @@ impl Lowering<'_> {
         self.ir.at(outer);
     }
 
-    /// Adds the matched members to those that are `written`, if any are.
-    fn matching(&mut self, Matcher { path, excluded, value }: &Matcher, written: Option<Id>) -> Lowered {
+    /// Adds the matched members to those that are `written`.
+    fn matching(&mut self, Matcher { path, excluded, value }: &Matcher, written: Id) -> Lowered {
         let mut matched = match path.first() {
             Some(name) => self.key_of_current(name),
             None => self.current()?,
@@ -85,29 +84,18 @@ impl Lowering<'_> {
         for name in path.iter().skip(1) {
             matched = self.ir.field(matched, name.clone());
         }
-        let nothing = self.ir.constant(Constant::empty_object());
-        let matched = self.ir.keep(matched, Kinds::OBJECT, nothing);
-        let member = |this: &mut Self, key: Id, old: Id| {
-            let new = |this: &mut Self| {
-                this.with_current(Current::Value(old), |this| this.expression(value))
-                    .map(|new| this.ir.or_null(new))
-            };
-            if excluded.is_empty() {
-                return new(this);
-            }
-            let case = |this: &mut Self, name: Option<usize>| {
-                Ok(vec![if name.is_some() { Id::ABSENT } else { new(this)? }])
-            };
-            Ok(this.switch(key, excluded, case)?[0])
-        };
-        let object = match written {
-            None => self.map(matched, member)?,
-            Some(written) => self.for_each(matched, &[written], |this, key, old, object| {
-                let new = member(this, key, old)?;
+        let matched = self.ir.keep(matched, Kinds::OBJECT, Id::ABSENT);
+        let object = self.for_each(matched, &[written], |this, key, old, object| {
+            this.switch(key, excluded, |this, name| {
+                if name.is_some() {
+                    return Ok(object.to_vec());
+                }
+                let new = this.with_current(Current::Value(old), |this| this.expression(value))?;
+                let new = this.ir.or_null(new);
                 Ok(vec![this.ir.write(object[0], &[key], WriteMode::Set, new)])
-            })?[0],
-        };
-        Ok(self.ir.seal(object))
+            })
+        })?;
+        Ok(self.ir.seal(object[0]))
     }
 
     /// The array or null that a `for` over `sequence` walks.

@@ -198,11 +198,12 @@ impl<'a> Lowering<'a> {
         }
         // Most values are scalars, which one test settles.
         let is_suspect = self.ir.is(value, Kinds::NULL | Kinds::CONTAINER);
-        let is_dropped = self.ir.and_then(is_suspect, |ir| {
+        let suspect = |ir: &mut Builder| {
             let (is_null, is_empty) = (ir.is(value, Kinds::NULL), ir.is_empty(value));
-            ir.or(is_null, is_empty)
-        });
-        self.ir.select(is_dropped, Id::ABSENT, value)
+            let is_dropped = ir.or(is_null, is_empty);
+            Ok(ir.select(is_dropped, Id::ABSENT, value))
+        };
+        self.ir.if_else(is_suspect, suspect, |_| Ok(value)).expect("neither side fails")
     }
 
     /// As by `string`. A constant string stays one, so that it can be prepared as a pattern.

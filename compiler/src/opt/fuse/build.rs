@@ -2,7 +2,7 @@
 
 use super::Fuser;
 use super::symbolic::{Record, Rows, Symbol, Tree};
-use crate::ir::{Constant, Id, Kinds, Op, WriteMode};
+use crate::ir::{Constant, Id, Kinds, Op, Sealing, WriteMode};
 
 impl Fuser<'_> {
     /// The result is sealed, unless the symbol holds drafts.
@@ -46,7 +46,7 @@ impl Fuser<'_> {
                 Tree::Rows(rows) if active => this.build_rows(rows, draft),
                 _ => return Tree::Leaf(symbol.unless_container()),
             };
-            Tree::Leaf(if draft { value } else { this.ir.seal(value) })
+            Tree::Leaf(if draft { value } else { this.ir.op(Op::Seal(Sealing::Shell), &[value])[0] })
         };
         self.if_else(active, build).unless_container()
     }

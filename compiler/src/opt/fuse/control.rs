@@ -271,7 +271,7 @@ impl Fuser<'_> {
     fn unrollable<'s>(&self, source: &'s Symbol, body: &Region) -> Option<&'s Record<Id>> {
         let Tree::Record(record) = source else { return None };
         let is_closed = !record.is_list && !self.ir.kinds(record.rest).overlaps(Kinds::CONTAINER);
-        (is_closed && size(body) * record.members.len() <= UNROLLED_SIZE).then_some(record)
+        (is_closed && body.size() * record.members.len() <= UNROLLED_SIZE).then_some(record)
     }
 
     /// Runs `body` for the member if it is present, and else gives `otherwise`.
@@ -330,7 +330,7 @@ impl Fuser<'_> {
                 let source = self.built(source, "a loop runs over members that are not known in advance");
                 let kinds = self.ir.kinds(source);
                 if kinds.overlaps(Kinds::OBJECT)
-                    && (!kinds.overlaps(Kinds::ARRAY) || self.is_in_copy || size(body) > COPIED_SIZE)
+                    && (!kinds.overlaps(Kinds::ARRAY) || self.is_in_copy || body.size() > COPIED_SIZE)
                 {
                     return Tree::Leaf(self.map_built(source, body));
                 }
@@ -355,6 +355,12 @@ impl Fuser<'_> {
     fn map_built(&mut self, source: Id, body: &Region) -> Id {
         if !self.ir.kinds(source).overlaps(Kinds::CONTAINER) {
             return source;
+        }
+        // Telling objects from the rest gives their loop a constant to start from.
+        let is_object = self.ir.is(source, Kinds::OBJECT);
+        if self.ir.decided(is_object).is_none() && !self.ir.kinds(source).overlaps(Kinds::ARRAY) {
+            let side = |this: &mut Self, _| Tree::Leaf(this.map_built(source, body));
+            return self.if_else(is_object, side).unless_container();
         }
         let start = map_start(&mut self.ir, source);
         let mut collect = |this: &mut Self, key, value, carried: Vec<Symbol>| {
@@ -387,12 +393,6 @@ impl Fuser<'_> {
             abandoned => abandoned,
         }
     }
-}
-
-fn size(region: &Region) -> usize {
-    let mut size = 1;
-    region.visit(&mut |_| size += 1);
-    size
 }
 
 fn filled(symbol: &Symbol) -> Symbol {

@@ -202,7 +202,7 @@ impl Fuser<'_> {
                 let condition = self.is(&arguments[0], Kinds::TRUE);
                 self.select(condition, &arguments[1], &arguments[2])
             }
-            Op::Seal { copy } => self.seal(&arguments[0], *copy),
+            Op::Seal(sealing) => self.seal(&arguments[0], *sealing),
             _ => {
                 let arguments: Vec<_> = arguments
                     .iter()

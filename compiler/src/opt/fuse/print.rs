@@ -7,7 +7,7 @@ use remold_runtime::quote;
 
 use super::Fuser;
 use super::symbolic::{Member, Record, Symbol, Tree};
-use crate::ir::{Constant, Id, Kinds, Name, Op};
+use crate::ir::{Constant, Id, Kinds, Name, Op, Style};
 
 impl Fuser<'_> {
     /// Absent prints as null.
@@ -49,7 +49,7 @@ impl Fuser<'_> {
     }
 
     fn print_text(&mut self, text: &str) {
-        self.ir.op(Op::Print { before: "".into(), after: text.into() }, &[]);
+        self.ir.op(Op::print("", Style::Value, text), &[]);
     }
 
     fn print_leaf(&mut self, id: Id, before: &str, after: &str) {
@@ -59,7 +59,7 @@ impl Fuser<'_> {
             }
             // The printer of constants does not merge repeated keys.
             None | Some(Constant::Document(_) | Constant::Array(_) | Constant::Object(_)) => {
-                self.ir.op(Op::Print { before: before.into(), after: after.into() }, &[id]);
+                self.ir.op(Op::print(before, Style::Value, after), &[id]);
             }
             Some(constant) => self.print_text(&format!("{before}{constant}{after}")),
         }
@@ -83,9 +83,7 @@ impl Fuser<'_> {
             this.choose(&names, key, record.members.len() + 1, |this, position| {
                 match record.members.get(position) {
                     Some(member) => this.print_member(member),
-                    None => [(key, ":"), (value, ",")]
-                        .into_iter()
-                        .for_each(|(id, after)| this.print_leaf(id, "", after)),
+                    None => _ = this.ir.op(Op::print("", Style::Member, ","), &[key, value]),
                 }
                 Vec::new()
             })

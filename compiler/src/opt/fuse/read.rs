@@ -4,7 +4,7 @@ use remold_runtime::builtins::Builtin;
 
 use super::Fuser;
 use super::symbolic::{Record, Rows, Stage, Symbol, Tree};
-use crate::ir::{Constant, Id, Kinds, Name, Op};
+use crate::ir::{Constant, Id, Kinds, Name, Op, Sealing};
 
 impl Fuser<'_> {
     pub(super) fn is(&mut self, symbol: &Symbol, kinds: Kinds) -> Id {
@@ -161,14 +161,14 @@ impl Fuser<'_> {
         Some(record.into())
     }
 
-    pub(super) fn seal(&mut self, symbol: &Symbol, copy: bool) -> Symbol {
+    pub(super) fn seal(&mut self, symbol: &Symbol, sealing: Sealing) -> Symbol {
         match symbol {
-            Tree::Leaf(id) => Tree::Leaf(self.ir.op(Op::Seal { copy }, &[*id])[0]),
-            Tree::Record(record) => record.with_values(|member| self.seal(&member.value, copy)).into(),
+            Tree::Leaf(id) => Tree::Leaf(self.ir.op(Op::Seal(sealing), &[*id])[0]),
+            Tree::Record(record) => record.with_values(|member| self.seal(&member.value, sealing)).into(),
             Tree::Rows(rows) => {
                 let mut sealed = self.close_row(rows).into();
-                if self.shape(&sealed).has_drafts() || (copy && rows.open.is_some()) {
-                    sealed = self.map_rows(&sealed, &mut |this, _, row| this.seal(&row, copy));
+                if self.shape(&sealed).has_drafts() || (sealing == Sealing::Copy && rows.open.is_some()) {
+                    sealed = self.map_rows(&sealed, &mut |this, _, row| this.seal(&row, sealing));
                 }
                 let Tree::Rows(rows) = &sealed else { return sealed };
                 // Each owner of rows that have no data yet makes its own.
@@ -189,7 +189,7 @@ impl Fuser<'_> {
             (Tree::Rows(rows), _) => {
                 let symbol = &Rows { rest: self.ir.call(builtin, &[rows.rest]), ..(**rows).clone() }.into();
                 let ordered = self.map_rows(symbol, &mut |this, _, row| this.order_members(builtin, &row));
-                self.seal(&ordered, false)
+                self.seal(&ordered, Sealing::InPlace)
             }
             _ => {
                 let value = self.built(symbol, "members that are not known in advance are sorted");

@@ -253,7 +253,9 @@ impl Fuser<'_> {
             if !present {
                 return Tree::Leaf(rows.data);
             }
+            let mut segment = segment;
             if segment != Id::APPEND {
+                segment = this.ir.op(Op::Assume(Kinds::INDEX), &[segment])[0];
                 let count = this.row_count(rows.data);
                 let is_new = this.ir.compare(Comparison::LessOrEqual, count, segment);
                 this.ir.op(Op::Guard, &[is_new]);

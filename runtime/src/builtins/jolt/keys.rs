@@ -41,6 +41,10 @@ impl Stars {
         self.between.len() + 1
     }
 
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
     #[inline]
     pub fn matches(&self, key: &str) -> bool {
         self.capture(key, self.count()).is_some()

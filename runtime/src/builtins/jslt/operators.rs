@@ -138,7 +138,7 @@ fn numeric<'a>(heap: &'a Heap, value: Value<'a>) -> Value<'a> {
 }
 
 /// Absent if either side is null.
-#[inline]
+#[inline(always)]
 pub(super) fn calculate<'a>(
     operator: Operator,
     left: Value<'a>,
