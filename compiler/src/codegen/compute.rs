@@ -111,10 +111,15 @@ impl Emitter<'_, '_> {
         self.jump(done, &[equal]);
     }
 
-    /// Both operands as computed numbers. Goes on only if they are two integers, and else leaves for `mixed`, or
-    /// for `general` if one is no number.
-    fn integers(&mut self, arguments: &[Id], mixed: Block, general: Block) -> [Pair; 2] {
-        self.require(&[(arguments[0], Kinds::NUMBER), (arguments[1], Kinds::NUMBER)], general);
+    fn require_numbers(&mut self, ids: &[Id], otherwise: Block, arguments: &[Word]) {
+        for id in ids {
+            let is_number = self.test(*id, Kinds::NUMBER);
+            self.go_on_if(is_number, otherwise, arguments);
+        }
+    }
+
+    /// Two numbers as computed ones. Goes on only if they are integers, and else leaves for `mixed`.
+    fn integers(&mut self, arguments: &[Id], mixed: Block) -> [Pair; 2] {
         let numbers = [arguments[0], arguments[1]].map(|id| {
             self.replaced(id, Kinds::NUMBER & Kinds::SPELLED, |this, text| {
                 this.call_helper(Import::Number, text)
@@ -150,13 +155,12 @@ impl Emitter<'_, '_> {
         // Nothing else equals a number, or is in order with one.
         if arguments.iter().any(|id| self.kinds(*id).within(Kinds::NUMBER)) {
             let no = self.ins().iconst(I8, 0);
-            for id in arguments {
-                let is_number = self.test(*id, Kinds::NUMBER);
-                self.go_on_if(is_number, done, &[no]);
-            }
+            self.require_numbers(arguments, done, &[no]);
+        } else {
+            self.require_numbers(arguments, general, &[]);
         }
         let mixed = self.block(&[]);
-        let [left, right] = self.integers(arguments, mixed, general);
+        let [left, right] = self.integers(arguments, mixed);
         let holds = self.ins().icmp(integers, left.payload, right.payload);
         self.jump(done, &[holds]);
 
@@ -177,8 +181,9 @@ impl Emitter<'_, '_> {
         arguments: &[Id],
     ) -> Pair {
         self.with_general_case(op, arguments, |this, general, done| {
-            let mixed = this.block(&[]);
-            let [left, right] = this.integers(arguments, mixed, general);
+            let (mixed, absent) = (this.block(&[]), this.pair(Id::ABSENT));
+            this.require_numbers(arguments, done, &absent.words());
+            let [left, right] = this.integers(arguments, mixed);
             if precision == Precision::Double {
                 this.jump(mixed, &[]);
             } else if operator == Operator::Divide {

@@ -82,6 +82,12 @@ builtins! {
     #[is(returning(NEW_STRING))]
     fn character_at(heap, text: &'a str, index: i64) -> Result<Value<'a>, Fault> {
         let position = usize::try_from(if index < 0 { index + utf16_length(text) as i64 } else { index });
+        // Up to the first byte that is not ASCII, a unit is a byte.
+        if let Ok(position) = position
+            && text.as_bytes().get(..=position).is_some_and(<[u8]>::is_ascii)
+        {
+            return Ok(heap.mapped_ascii(&text[position..=position], u8::clone));
+        }
         let unit = position.ok().and_then(|position| slice_utf16(text, position..position.saturating_add(1)));
         unit.map(|unit| heap.string(&unit)).ok_or_else(|| {
             Fault::invalid(format!("index {index} is outside a string of length {}", utf16_length(text)))
