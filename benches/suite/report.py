@@ -103,8 +103,8 @@ def tables(workloads: Sequence[Workload], results: Results, verdicts: Iterable[V
     )
     yield table(
         "Fusion",
-        ["JOLT, JMESPath, Double Braces", "Fused MB/s", "Separate MB/s", "Ratio", "Spread"],
-        ([name, *versus(race, "separate")] for name, race in races(Kind.FUSION)),
+        ["Three steps", "Fused MB/s", "Separate MB/s", "Ratio", "Spread", "First step alone MB/s"],
+        ([name, *versus(race, "separate"), figure(race["first"].rate)] for name, race in races(Kind.FUSION)),
     )
     yield table(
         "Embedded, one call for each record",

@@ -51,7 +51,7 @@ JMESPATH_ON_VALUE = "jmespath crate on a Value"
 #: By the contestant's mode.
 ON_VALUE = {"value": "`run_value`, to a new Value", "value-into": "`run_value_into`, over the last Value"}
 #: The first step of one hands on most of the record, and that of the other a third.
-FUSED = ["orders", "shipments"]
+FUSED = ["events", "orders", "shipments"]
 PYTHON_SPECS = [name for name in SHARED_SPECS + OWN_SPECS if name.endswith(".jmespath")]
 SERVED = "orders-reshape.jolt"
 JQ_FILTERS = {
@@ -230,11 +230,13 @@ class Suite:
 
     def fusion(self, name: str) -> list[Result]:
         input, steps = self.input(name), sorted((SPECS / "fused" / name).iterdir())
-        fused, separate = (
+        contestants = [
             self.ours("fused", input, *steps),
             self.ours("separate", input, *steps, mode="separate"),
-        )
-        return race_residents([fused, separate], self.scale)
+        ]
+        # Its output is another, so it cannot be in their race.
+        first = race_residents([self.ours("first", input, steps[0])], self.scale)
+        return race_residents(contestants, self.scale) + first
 
     def calls(self, name: str) -> list[Result]:
         spec, input = spec_file(name), self.input(name)

@@ -114,9 +114,12 @@ impl<'p> Chain<'p> {
                         if case < names.len() {
                             return self.through(graph, region, current, Frequency::Once);
                         }
-                        self.excluded.extend_from_slice(names);
+                        // An index equals no name, but its digits may.
+                        let outer = self.excluded.len();
+                        self.excluded
+                            .extend(names.iter().filter(|name| name.parse::<u64>().is_err()).cloned());
                         let end = self.through(graph, region, current, frequency);
-                        self.excluded.truncate(self.excluded.len() - names.len());
+                        self.excluded.truncate(outer);
                         end
                     };
                     let ends: Vec<_> = regions.iter().enumerate().map(end).collect::<Option<_>>()?;
