@@ -1,5 +1,6 @@
 //! The other ways of running a chain, each against bytes through code generated at run time.
 
+use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::fs;
 use std::process::Command;
@@ -40,6 +41,46 @@ fn demand_never_changes_a_result() {
             }
         }
     }
+}
+
+/// Replaces each string and number, at any depth.
+fn replace_content(value: &mut Value, replace: &mut impl FnMut(&mut Value)) {
+    match value {
+        Value::Array(elements) => elements.iter_mut().for_each(|it| replace_content(it, replace)),
+        Value::Object(members) => members.values_mut().for_each(|it| replace_content(it, replace)),
+        Value::String(_) | Value::Number(_) => replace(value),
+        Value::Null | Value::Bool(_) => {}
+    }
+}
+
+#[test]
+fn content_never_changes_a_result_that_depends_only_on_shape() {
+    let mut compared = 0;
+    for (seed, case, transform) in chains(&Compiler::new(), 200).filter(|it| it.2.depends_only_on_shape()) {
+        for record in case.records.iter().filter_map(|record| serde_json::from_str::<Value>(record).ok()) {
+            let mut runner = transform.runner();
+            runner.set_context(Context::from_json(CONTEXT).ok());
+            let (mut shape, mut contents) = (record.clone(), HashMap::new());
+            replace_content(&mut shape, &mut |value| {
+                let number = 987_654_000 + contents.len();
+                let stand_in: Value =
+                    if value.is_string() { format!("#{number}").into() } else { number.into() };
+                contents.insert(stand_in.clone(), std::mem::replace(value, stand_in));
+            });
+            if let (Ok(mut found), 0) = (runner.run_value(&shape), runner.guard_failures()) {
+                replace_content(&mut found, &mut |value| {
+                    *value = contents.get(value).unwrap_or(value).clone()
+                });
+                assert_eq!(
+                    runner.run_value(&record).ok(),
+                    Some(found),
+                    "REMOLD_SEED={seed}\n{case}on {record}"
+                );
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 50 || setting("REMOLD_ROUNDS").is_some(), "only {compared} records were compared");
 }
 
 unsafe extern "C" {

@@ -6,6 +6,7 @@ mod lookup;
 mod reads;
 mod resolver;
 mod runner;
+mod shape;
 mod spec;
 mod table;
 mod trace;

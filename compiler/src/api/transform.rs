@@ -244,16 +244,18 @@ impl Compiled {
     }
 
     /// What the fused program or the general one can read.
+    pub fn find_demand(&self, is_general: bool) -> opt::Demand {
+        match is_general {
+            true => opt::Demand::of(&opt::general(&self.written)),
+            false => opt::Demand::of(self.generated().program.get().unwrap_or(&self.written)),
+        }
+    }
+
+    /// The same, kept in the form for reading a tree.
     #[inline]
     pub fn wanted(&self, is_general: bool) -> &Wanted {
-        match is_general {
-            true => {
-                self.general_demand.get_or_init(|| stack::deep(|| Wanted::by(&opt::general(&self.written))))
-            }
-            false => self.demand.get_or_init(|| {
-                stack::deep(|| Wanted::by(self.generated().program.get().unwrap_or(&self.written)))
-            }),
-        }
+        let kept = if is_general { &self.general_demand } else { &self.demand };
+        kept.get_or_init(|| stack::deep(|| Wanted::by(self.find_demand(is_general))))
     }
 }
 

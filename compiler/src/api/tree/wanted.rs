@@ -6,7 +6,7 @@ use std::ops::Range;
 use remold_runtime::Document;
 
 use super::same_name;
-use crate::ir::{Name, Program};
+use crate::ir::Name;
 use crate::opt::Demand;
 
 pub struct Wanted {
@@ -42,10 +42,10 @@ pub(super) struct Named {
 const WHOLE: Entries = Entries { count: usize::MAX, plan: 0 };
 
 impl Wanted {
-    pub fn by(program: &Program) -> Self {
+    pub fn by(demand: Demand) -> Self {
         let mut plans = vec![Plan { elements: WHOLE, members: WHOLE, names: 0..0, lengths: 0 }];
         let mut names = Vec::new();
-        add(Demand::of(program), &mut plans, &mut names);
+        add(demand, &mut plans, &mut names);
         let Ok(keys) =
             Document::build::<Infallible>(|heap| Ok(heap.array(names.iter().map(|it| heap.name(&it.name)))));
         Self { plans, names, keys }

@@ -1,7 +1,7 @@
 //! Compiles what `remold.TransformBuilder` asks for.
 
-use remold::{Compiler, FileResolver, JoltAppend, Language, Limits, Reads, Spec, Transform};
-use serde_json::{Map, Value, json};
+use remold::{Compiler, FileResolver, JoltAppend, Language, Limits, Spec, Transform};
+use serde_json::{Value, json};
 
 use crate::report;
 use crate::worker::MOST_BYTES;
@@ -64,12 +64,4 @@ fn limits(request: &Value) -> Limits {
 
 fn refusal(reason: &str) -> Value {
     report::plain("SPEC", reason)
-}
-
-/// The form that `remold.Demand` reads.
-pub fn describe(reads: &Reads) -> Value {
-    let members: Map<_, _> =
-        reads.members.iter().map(|(name, member)| (name.to_string(), describe(member))).collect();
-    let each = reads.each.as_deref().map(describe);
-    json!({"wholeArray": reads.whole_array, "wholeObject": reads.whole_object, "members": members, "each": each})
 }

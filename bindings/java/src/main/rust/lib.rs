@@ -2,21 +2,26 @@
 //!
 //! A record costs one JNI call, with primitives for arguments and no call back into the JVM. Java copies bytes to and
 //! from direct buffers that view a [`Worker`]'s memory, so nothing is pinned, and no other thread can change a record
-//! while it is read. All else travels as JSON in UTF-8, which keeps JNI's modified UTF-8 out.
+//! while it is read. Java's objects come as a flat copy and go back as a [`Recipe`], as do the binding's own replies.
 //!
 //! A handle is a leaked box. Java promises that one thread at a time uses a worker's, and that none is used once freed.
 
 mod compile;
+mod flat;
+mod recipe;
 mod report;
+mod tag;
+mod tree;
 mod worker;
 
 use jni::errors::{Result, ThrowRuntimeExAndDefault};
 use jni::objects::{JByteArray, JByteBuffer, JClass};
-use jni::sys::{jint, jlong};
+use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, EnvUnowned, jni_mangle};
 use remold::{Context, Transform};
 use serde_json::Value;
 
+use recipe::Recipe;
 use worker::Worker;
 
 /// Runs a method that is not on a record's path. A panic becomes a `RuntimeException`.
@@ -25,7 +30,7 @@ fn guarded<'a, T: Default + 'a>(mut env: EnvUnowned<'a>, body: impl FnOnce(&mut 
 }
 
 fn reply<'a>(env: &mut Env<'a>, value: &Value) -> Result<JByteArray<'a>> {
-    env.byte_array_from_slice(value.to_string().as_bytes())
+    env.byte_array_from_slice(&Recipe::of(value))
 }
 
 fn handle<T>(value: T) -> jlong {
@@ -41,9 +46,15 @@ pub fn compile<'a>(env: EnvUnowned<'a>, _: JClass<'a>, request: JByteArray<'a>) 
 }
 
 #[jni_mangle("remold.Native")]
-pub fn demand<'a>(env: EnvUnowned<'a>, _: JClass<'a>, transform: jlong) -> JByteArray<'a> {
-    // SAFETY: the handle is live.
-    guarded(env, |env| reply(env, &compile::describe(&unsafe { &*(transform as *const Transform) }.reads())))
+pub fn demand<'a>(env: EnvUnowned<'a>, _: JClass<'a>, worker: jlong, is_usual: jboolean) -> JByteArray<'a> {
+    // SAFETY: the thread holds the worker.
+    guarded(env, |env| reply(env, &unsafe { borrow(worker) }.demand(is_usual)))
+}
+
+#[jni_mangle("remold.Native")]
+pub fn depends_only_on_shape(env: EnvUnowned<'_>, _: JClass<'_>, worker: jlong) -> jboolean {
+    // SAFETY: the thread holds the worker.
+    guarded(env, |_| Ok(unsafe { borrow(worker) }.transform().depends_only_on_shape()))
 }
 
 #[jni_mangle("remold.Native")]
@@ -128,4 +139,18 @@ pub fn run(_: EnvUnowned<'_>, _: JClass<'_>, worker: jlong, length: jint) -> jlo
 pub fn run_lines(_: EnvUnowned<'_>, _: JClass<'_>, worker: jlong, length: jint, kept: jint) -> jlong {
     // SAFETY: the thread holds the worker.
     unsafe { borrow(worker) }.run_lines(length as usize, kept as usize)
+}
+
+#[jni_mangle("remold.Native")]
+pub fn run_tree(
+    _: EnvUnowned<'_>,
+    _: JClass<'_>,
+    worker: jlong,
+    length: jint,
+    entries: jint,
+    keys: jint,
+    is_shape_only: jboolean,
+) -> jlong {
+    // SAFETY: the thread holds the worker.
+    unsafe { borrow(worker) }.run_tree(length as usize, entries as usize, keys as usize, is_shape_only)
 }

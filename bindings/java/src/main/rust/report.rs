@@ -1,4 +1,4 @@
-//! Errors as the JSON that `remold.RemoldException` is made from. A kind is the name of one of its constants.
+//! Errors as the messages that `remold.RemoldException` is made from. A kind is the name of one of its constants.
 
 use remold::{Diagnostic, Error, FaultKind, Location, SyntaxError, SyntaxErrorKind};
 use serde_json::{Value, json};

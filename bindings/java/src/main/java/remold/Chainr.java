@@ -6,8 +6,9 @@ import java.util.Map;
 /**
  * Stands in for {@code com.bazaarvoice.jolt.Chainr}, for moving over one call at a time.
  *
- * <p>Each call writes its input as JSON and reads the result back, so on a hot path, give the bytes
- * to a {@link Transform} instead. Unlike JOLT, it never changes its input.
+ * <p>Like JOLT's, its results share parts with its input. Unlike JOLT, it never changes its input.
+ * Parsing and printing cost more than either, so on a hot path, give the bytes to a {@link
+ * Transform} instead.
  */
 public final class Chainr implements AutoCloseable {
   private final Transform transform;

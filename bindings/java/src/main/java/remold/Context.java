@@ -33,7 +33,7 @@ public final class Context {
     byte[] bytes = writer.toByteArray();
     byte[] error = Native.checkContext(bytes);
     if (error != null) {
-      throw new RemoldException((Map<?, ?>) JsonReader.parse(error));
+      throw new RemoldException((Map<?, ?>) Recipe.message(error));
     }
     return new Context(bytes);
   }

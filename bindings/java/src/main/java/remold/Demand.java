@@ -1,49 +1,65 @@
 package remold;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
-/** The parts of a value that a spec can read. The rest need not be written for it. Immutable. */
+/** The parts of a value that a spec reads. The rest need not be copied for it. Immutable. */
 final class Demand {
-  static final Demand WHOLE = new Demand();
+  private static final Demand WHOLE = new Demand();
 
-  /** What is needed of each element, or null for nothing. */
+  /** How many of a list's first elements are needed, and what of each. */
+  final int elements;
+
   final Demand element;
 
-  /** What is needed of each member that is not named, or null for nothing. */
-  final Demand otherMember;
+  /** How many of a map's first members are needed, and what of each that is not named. */
+  final int members;
 
-  final Map<String, Demand> named = new HashMap<>();
+  private final Demand otherMember;
+
+  private final Map<String, Demand> named = new LinkedHashMap<>();
 
   /** The same, for walking. */
-  final Member[] members;
+  final String[] names;
 
-  /** A named member, with its name as JSON. */
-  record Member(String name, byte[] quoted, Demand demand) {}
+  final Demand[] demands;
+
+  /** The native worker has a number for each name. They count up from this one. */
+  final int firstName;
 
   private Demand() {
+    elements = Integer.MAX_VALUE;
     element = this;
+    members = Integer.MAX_VALUE;
     otherMember = this;
-    members = new Member[0];
+    names = new String[0];
+    demands = new Demand[0];
+    firstName = 0;
   }
 
-  private Demand(Map<?, ?> description) {
-    Demand each = of(description.get("each"));
+  /** From what {@code tree.rs} describes. */
+  Demand(Map<?, ?> description) {
+    Demand each = description.get("each") instanceof Map<?, ?> inner ? new Demand(inner) : WHOLE;
+    boolean isWholeArray = (Boolean) description.get("wholeArray");
     boolean isWholeObject = (Boolean) description.get("wholeObject");
-    element = (Boolean) description.get("wholeArray") ? WHOLE : each;
+    elements = isWholeArray ? WHOLE.elements : (Integer) description.get("arrayEntries");
+    element = isWholeArray ? WHOLE : each;
+    members = isWholeObject ? WHOLE.members : (Integer) description.get("objectEntries");
     otherMember = isWholeObject ? WHOLE : each;
     if (!isWholeObject) {
-      ((Map<?, ?>) description.get("members"))
-          .forEach((name, member) -> named.put((String) name, of(member)));
+      for (Object member : (List<?>) description.get("members")) {
+        // Jackson interns its keys, so a lookup then finds the very string.
+        String name = ((String) ((List<?>) member).get(0)).intern();
+        named.put(name, new Demand((Map<?, ?>) ((List<?>) member).get(1)));
+      }
     }
-    members =
-        named.keySet().stream()
-            .map(name -> new Member(name, JsonWriter.toBytes(name), named.get(name)))
-            .toArray(Member[]::new);
+    names = named.keySet().toArray(new String[0]);
+    demands = named.values().toArray(new Demand[0]);
+    firstName = (Integer) description.get("firstName");
   }
 
-  /** From what {@code compile.rs} describes. */
-  static Demand of(Object description) {
-    return description == null ? null : new Demand((Map<?, ?>) description);
+  Demand ofMember(String key) {
+    return names.length == 0 ? otherMember : named.getOrDefault(key, otherMember);
   }
 }

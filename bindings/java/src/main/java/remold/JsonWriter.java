@@ -1,13 +1,10 @@
 package remold;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetEncoder;
 import java.nio.charset.CoderResult;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
@@ -15,14 +12,13 @@ import java.util.Map;
 import remold.RemoldException.Kind;
 
 /**
- * Turns text and objects into JSON in UTF-8, in an array that it reuses.
+ * Turns text, specs and contexts into JSON in UTF-8, in an array that it reuses.
  *
  * <p>UTF-8 cannot hold half of a surrogate pair, and the JDK would write {@code ?} for one. It is
- * written as a JSON escape instead. No error quotes a value.
+ * written as a JSON escape instead.
  */
 final class JsonWriter {
   private static final int MOST_BYTES = Integer.MAX_VALUE - 8;
-  private static final int MOST_LEVELS = 1000;
   private static final int ESCAPE_BYTES = 6;
   private static final int PIECE_CHARS = 4096;
 
@@ -37,7 +33,7 @@ final class JsonWriter {
 
   static byte[] toBytes(Object value) {
     var writer = new JsonWriter();
-    writer.writeValue(value, Demand.WHOLE);
+    writer.writeValue(value);
     return writer.toByteArray();
   }
 
@@ -110,126 +106,44 @@ final class JsonWriter {
   }
 
   /** A container whose entries are being written. */
-  private static final class Level {
-    final Level outer;
-    final int depth;
-    final Demand demand;
+  private record Level(Level outer, int depth, Iterator<?> entries, boolean isMap) {}
 
-    /** Null for an array. */
-    final Map<?, ?> map;
-
-    /** Null where members are looked up by name. */
-    final Iterator<?> entries;
-
-    int lookedUp;
-
-    Level(Level outer, Demand demand, Map<?, ?> map, Iterator<?> entries) {
-      this.outer = outer;
-      this.demand = demand;
-      this.map = map;
-      this.entries = entries;
-      depth = outer == null ? 1 : outer.depth + 1;
-      if (depth > MOST_LEVELS) {
-        throw new RemoldException(
-            Kind.LIMIT, "the value holds itself, or nests deeper than the limit of " + MOST_LEVELS);
-      }
-    }
-  }
-
-  /**
-   * Writes the demanded parts of a value. It does not recurse, since a thread's stack may be small:
-   * each step writes until it enters or leaves a container, and gives the level to go on with.
-   */
-  void writeValue(Object value, Demand demand) {
-    for (Level level = begin(value, demand, null); level != null; ) {
-      if (level.map == null) {
-        level = writeElements(level);
+  /** It does not recurse, since a thread's stack may be small. A comma follows each value. */
+  private void writeValue(Object value) {
+    for (Level level = begin(value, null); level != null; ) {
+      if (!level.entries.hasNext()) {
+        length -= bytes[length - 1] == ',' ? 1 : 0;
+        writeAscii(level.isMap ? "}," : "],");
+        level = level.outer;
+      } else if (level.isMap) {
+        var member = (Map.Entry<?, ?>) level.entries.next();
+        writeString(Values.keyOf(member));
+        write(':');
+        level = begin(member.getValue(), level);
       } else {
-        level = level.entries == null ? writeNamedMembers(level) : writeAllMembers(level);
+        level = begin(level.entries.next(), level);
       }
     }
     length--;
   }
 
-  /** Writes a scalar and a comma, or else opens a container. */
-  private Level begin(Object value, Demand demand, Level level) {
+  /** Writes a scalar or opens a container, and gives the level to go on with. */
+  private Level begin(Object value, Level level) {
     if (value instanceof String string) {
       writeString(string);
     } else if (value instanceof Number number) {
-      writeNumber(number);
+      writeAscii(Values.spell(number));
     } else if (value == null || value instanceof Boolean) {
       writeAscii(String.valueOf(value));
     } else {
-      return open(value, demand, level);
+      int depth = Values.deeper(level == null ? 0 : level.depth);
+      boolean isMap = Values.isMap(value);
+      write(isMap ? '{' : '[');
+      Collection<?> entries = isMap ? ((Map<?, ?>) value).entrySet() : (Collection<?>) value;
+      return new Level(level, depth, entries.iterator(), isMap);
     }
     write(',');
     return level;
-  }
-
-  private Level open(Object container, Demand demand, Level outer) {
-    // Testing for a class is much quicker than failing a test for an interface.
-    if (!(container instanceof ArrayList) && container instanceof Map<?, ?> map) {
-      write('{');
-      boolean isWalked = demand.otherMember != null;
-      return new Level(outer, demand, map, isWalked ? map.entrySet().iterator() : null);
-    }
-    if (container instanceof Collection<?> elements) {
-      write('[');
-      return new Level(outer, demand, null, elements.iterator());
-    }
-    throw notJson("a " + container.getClass().getTypeName());
-  }
-
-  private Level writeElements(Level level) {
-    while (level.demand.element != null && level.entries.hasNext()) {
-      Level next = begin(level.entries.next(), level.demand.element, level);
-      if (next != level) {
-        return next;
-      }
-    }
-    return close(level, ']');
-  }
-
-  private Level writeNamedMembers(Level level) {
-    while (level.lookedUp < level.demand.members.length) {
-      Demand.Member member = level.demand.members[level.lookedUp++];
-      Object value = level.map.get(member.name());
-      if (value != null || level.map.containsKey(member.name())) {
-        reserve(member.quoted().length);
-        System.arraycopy(member.quoted(), 0, bytes, length, member.quoted().length);
-        length += member.quoted().length;
-        write(':');
-        Level next = begin(value, member.demand(), level);
-        if (next != level) {
-          return next;
-        }
-      }
-    }
-    return close(level, '}');
-  }
-
-  private Level writeAllMembers(Level level) {
-    while (level.entries.hasNext()) {
-      var entry = (Map.Entry<?, ?>) level.entries.next();
-      if (!(entry.getKey() instanceof String key)) {
-        throw notJson("a key that is not a string");
-      }
-      writeString(key);
-      write(':');
-      Demand demand = level.demand.named.getOrDefault(key, level.demand.otherMember);
-      Level next = begin(entry.getValue(), demand, level);
-      if (next != level) {
-        return next;
-      }
-    }
-    return close(level, '}');
-  }
-
-  private Level close(Level level, char bracket) {
-    length -= bytes[length - 1] == ',' ? 1 : 0;
-    write(bracket);
-    write(',');
-    return level.outer;
   }
 
   private void writeString(String string) {
@@ -280,64 +194,6 @@ final class JsonWriter {
     }
   }
 
-  private void writeNumber(Number number) {
-    if (number instanceof Integer
-        || number instanceof Long
-        || number instanceof Short
-        || number instanceof Byte) {
-      writeDecimal(number.longValue(), 0);
-    } else if (number instanceof Double value && Double.isFinite(value)) {
-      writeDouble(value);
-    } else if (number instanceof Float value && Float.isFinite(value)
-        || number instanceof BigInteger
-        || number instanceof BigDecimal) {
-      writeAscii(number.toString());
-    } else {
-      boolean isFloat = number instanceof Double || number instanceof Float;
-      throw notJson(isFloat ? "a number that is not finite" : "a " + number.getClass().getName());
-    }
-  }
-
-  /** Spells it as {@code Double.toString} does, but quickly if it has up to six decimals. */
-  private void writeDouble(double value) {
-    double millionths = Math.rint(value * 1e6);
-    if (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e7 || millionths / 1e6 != value) {
-      writeAscii(Double.toString(value));
-      return;
-    }
-    long digits = (long) millionths;
-    int decimals = 6;
-    for (; decimals > 1 && digits % 10 == 0; decimals--) {
-      digits /= 10;
-    }
-    writeDecimal(digits, decimals);
-  }
-
-  /** Writes {@code digits}, with a point before the last {@code decimals} of them if any. */
-  private void writeDecimal(long digits, int decimals) {
-    reserve("-9223372036854775808".length());
-    if (digits < 0) {
-      bytes[length++] = '-';
-    }
-    // Negative, because the least long has no positive twin.
-    long rest = -Math.abs(digits);
-    int count = 1;
-    for (long bound = -10; count < 19 && rest <= bound; bound *= 10) {
-      count++;
-    }
-    int start = length;
-    length += decimals == 0 ? count : Math.max(count, decimals + 1) + 1;
-    int point = decimals == 0 ? -1 : length - 1 - decimals;
-    for (int at = length - 1; at >= start; at--) {
-      if (at == point) {
-        bytes[at] = '.';
-      } else {
-        bytes[at] = (byte) ('0' - rest % 10);
-        rest /= 10;
-      }
-    }
-  }
-
   private void writeAscii(String text) {
     reserve(text.length());
     for (int index = 0; index < text.length(); index++) {
@@ -349,9 +205,5 @@ final class JsonWriter {
   private void write(char character) {
     reserve(1);
     bytes[length++] = (byte) character;
-  }
-
-  private static RemoldException notJson(String what) {
-    return new RemoldException(Kind.MALFORMED, "JSON cannot hold " + what);
   }
 }

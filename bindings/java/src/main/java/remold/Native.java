@@ -7,7 +7,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The native library. {@code lib.rs} gives the rules for handles. Byte arrays hold JSON. */
+/**
+ * The native library. {@code lib.rs} gives the rules for handles. A byte array holds JSON on the
+ * way in, and a {@link Recipe} on the way out.
+ */
 final class Native {
   static {
     String given = System.getProperty("remold.library");
@@ -44,7 +47,9 @@ final class Native {
 
   static native byte[] compile(byte[] request);
 
-  static native byte[] demand(long transform);
+  static native byte[] demand(long worker, boolean isUsual);
+
+  static native boolean dependsOnlyOnShape(long worker);
 
   /** Gives an error, or null. */
   static native byte[] checkContext(byte[] json);
@@ -68,4 +73,7 @@ final class Native {
   static native long run(long worker, int length);
 
   static native long runLines(long worker, int length, int kept);
+
+  static native long runTree(
+      long worker, int length, int entries, int keptKeys, boolean isShapeOnly);
 }

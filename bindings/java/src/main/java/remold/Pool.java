@@ -18,8 +18,6 @@ final class Pool {
   /** As many as a power of two. A worker costs little until it is first used. */
   private volatile Worker[] workers = {};
 
-  private volatile Demand demand;
-
   Pool(long handle) {
     this.handle = handle;
   }
@@ -52,19 +50,6 @@ final class Pool {
   synchronized long newNativeWorker() {
     requireOpen();
     return Native.newWorker(handle);
-  }
-
-  Demand demand() {
-    Demand known = demand;
-    return known != null ? known : findDemand();
-  }
-
-  private synchronized Demand findDemand() {
-    requireOpen();
-    if (demand == null) {
-      demand = Demand.of(JsonReader.parse(Native.demand(handle)));
-    }
-    return demand;
   }
 
   /** The cleaner calls it once. */

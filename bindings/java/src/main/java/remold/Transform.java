@@ -141,9 +141,10 @@ public final class Transform implements AutoCloseable {
    * Transforms maps with string keys, collections, strings, numbers, booleans and nulls. Only the
    * parts that the spec can read are visited, and none is changed.
    *
-   * @return new objects, of the types that Jackson reads: {@code LinkedHashMap}, {@code ArrayList},
-   *     {@code String}, {@code Boolean}, {@code Double}, and the first of {@code Integer}, {@code
-   *     Long} and {@code BigInteger} that fits
+   * @return what the spec only moves, as the very objects that were given; and new ones of the
+   *     types that Jackson reads: {@code LinkedHashMap}, {@code ArrayList}, {@code String}, {@code
+   *     Boolean}, {@code Double}, and the first of {@code Integer}, {@code Long} and {@code
+   *     BigInteger} that fits
    * @throws IllegalStateException if the spec gives no document, or several
    */
   public Object apply(Object record) {
@@ -162,10 +163,9 @@ public final class Transform implements AutoCloseable {
 
   /** Like {@link #apply(Object, Context)}, for a spec that filters or splits. */
   public List<Object> applyAll(Object record, Context context) {
-    Demand demand = pool.demand();
     Worker worker = acquire();
     try {
-      return worker.use(context).apply(record, demand);
+      return worker.use(context).apply(record);
     } finally {
       worker.release();
     }

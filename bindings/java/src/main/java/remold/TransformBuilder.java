@@ -19,7 +19,7 @@ public final class TransformBuilder {
     return this;
   }
 
-  /** Bounds the size of a record: 1 GiB by default, and just under 2 GiB at most. */
+  /** Bounds the text of a record: 1 GiB by default, and just under 2 GiB at most. */
   public TransformBuilder maxRecordBytes(long bytes) {
     return limit("maxRecordBytes", bytes);
   }
@@ -51,7 +51,7 @@ public final class TransformBuilder {
    * @throws RemoldException of kind {@code SPEC}
    */
   public Transform compile() {
-    var reply = (Map<?, ?>) JsonReader.parse(Native.compile(JsonWriter.toBytes(request)));
+    var reply = (Map<?, ?>) Recipe.message(Native.compile(JsonWriter.toBytes(request)));
     if (reply.get("error") instanceof Map<?, ?> error) {
       throw new RemoldException(error);
     }

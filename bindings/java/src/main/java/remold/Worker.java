@@ -1,6 +1,9 @@
 package remold;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
@@ -14,7 +17,8 @@ import remold.RemoldException.Kind;
  * What one call needs: a native runner, views of its buffers, and scratch space.
  *
  * <p>Only the thread that has acquired a worker touches its fields. If it is closed meanwhile, that
- * thread frees it on release. The views never leave this class, so none outlives its memory.
+ * thread frees it on release. Only its own scratch objects see the views, and they go with it, so
+ * no view is used once its memory is freed.
  */
 final class Worker {
   private static final int IDLE = 0;
@@ -28,12 +32,17 @@ final class Worker {
   private static final long MOVED = 1L << 32;
 
   private static final long FAILED = 1L << 33;
+  private static final long UNWRITTEN = 1L << 34;
 
   /** A batch is copied in pieces that stay in the processor's cache. */
   private static final int PIECE_BYTES = 16 << 10;
 
   /** A worker with a buffer larger than this gives its memory back after the call. */
   private static final int KEPT_BYTES = 32 << 20;
+
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+  private static final long ONES = 0x0101010101010101L;
 
   private static final ByteBuffer EMPTY = ByteBuffer.allocateDirect(0);
 
@@ -47,7 +56,16 @@ final class Worker {
   private ByteBuffer output = EMPTY;
   private Context context;
   private JsonWriter writer;
-  private JsonReader reader;
+  private TreeWriter tree;
+  private Recipe recipe;
+
+  /** What is read of a record that keeps to the optimizer's assumptions, and what of any. */
+  private Demand usualDemand;
+
+  private Demand fullDemand;
+
+  /** Null unless the result depends only on the shape and the context. */
+  private Shapes shapes;
 
   Worker(Pool pool) {
     this.pool = pool;
@@ -77,7 +95,11 @@ final class Worker {
     output = EMPTY;
     context = null;
     writer = null;
-    reader = null;
+    tree = null;
+    recipe = null;
+    usualDemand = null;
+    fullDemand = null;
+    shapes = null;
     if (handle != 0) {
       long freed = handle;
       handle = 0;
@@ -96,13 +118,13 @@ final class Worker {
   private void prepare(Context wanted) {
     if (handle == 0) {
       writer = new JsonWriter();
-      reader = new JsonReader();
       context = Context.NONE;
       handle = pool.newNativeWorker();
     }
     if (!Arrays.equals(wanted.json, context.json)) {
       reserve(wanted.json.length).put(0, wanted.json);
       lengthOf(Native.setContext(handle, wanted.json.length));
+      shapes = shapes == null ? null : new Shapes();
     }
     context = wanted;
   }
@@ -126,24 +148,55 @@ final class Worker {
 
   String run(String record) {
     writer.clear().writeText(record);
-    int length = runWritten();
+    reserve(writer.length()).put(0, writer.bytes(), 0, writer.length());
+    int length = lengthOf(Native.run(handle, writer.length()));
+    writer.clear().reserve(length);
+    output.get(0, writer.bytes(), 0, length);
     return new String(writer.bytes(), 0, length, StandardCharsets.UTF_8);
   }
 
-  List<Object> apply(Object record, Demand demand) {
-    writer.clear().writeValue(record, demand);
-    int length = runWritten();
-    return reader.readDocuments(writer.bytes(), length);
+  List<Object> apply(Object record) {
+    if (usualDemand == null) {
+      recipe = new Recipe();
+      tree = new TreeWriter();
+      shapes = Native.dependsOnlyOnShape(handle) ? new Shapes() : null;
+      usualDemand = demand(true);
+    }
+    List<Object> documents = tryApply(record, usualDemand, shapes != null);
+    if (documents == null) {
+      fullDemand = fullDemand == null ? demand(false) : fullDemand;
+      documents = tryApply(record, fullDemand, false);
+    }
+    if (documents == null) {
+      throw new RemoldException(Kind.INTERNAL, "the spec read more than it said, which is a bug");
+    }
+    return documents;
   }
 
-  /** Runs what the writer holds, and leaves the result in the writer's array, before a newline. */
-  private int runWritten() {
-    reserve(writer.length()).put(0, writer.bytes(), 0, writer.length());
-    int length = lengthOf(Native.run(handle, writer.length()));
-    writer.clear().reserve(length + 1L);
-    output.get(0, writer.bytes(), 0, length);
-    writer.bytes()[length] = '\n';
-    return length;
+  private Demand demand(boolean isUsual) {
+    return new Demand((Map<?, ?>) Recipe.message(Native.demand(handle, isUsual)));
+  }
+
+  /** Gives null if the spec reads more than was copied. */
+  private List<Object> tryApply(Object record, Demand demand, boolean isShapeOnly) {
+    Object[] table = tree.write(record, demand, isShapeOnly);
+    ByteBuffer known = isShapeOnly ? shapes.find(tree) : null;
+    if (known != null) {
+      return recipe.follow(known, known.limit(), table, tree.entries());
+    }
+    tree.copyTo(reserve(tree.bytes()));
+    int keys = recipe.keptKeys();
+    long status = Native.runTree(handle, tree.bytes(), tree.entries(), keys, isShapeOnly);
+    int length = lengthOf(status);
+    if ((status & UNWRITTEN) != 0) {
+      return null;
+    }
+    List<Object> documents = recipe.follow(output, length, table, tree.entries());
+    // A recipe that introduces a key can be followed only once.
+    if (isShapeOnly && recipe.keptKeys() == keys) {
+      shapes.keep(tree, output, length);
+    }
+    return documents;
   }
 
   Batch runBatch(byte[] lines) {
@@ -152,10 +205,7 @@ final class Worker {
     int linesBefore = 0;
     int counted = 0;
     for (int start = 0, end; start < lines.length; start = end) {
-      end = start + Math.min(PIECE_BYTES, lines.length - start);
-      while (end < lines.length && lines[end - 1] != '\n') {
-        end++;
-      }
+      end = endOfLine(lines, start + Math.min(PIECE_BYTES, lines.length - start) - 1);
       reserve(end - start).put(0, lines, start, end - start);
       long status = follow(Native.runLines(handle, end - start, length));
       length = (int) status;
@@ -167,6 +217,21 @@ final class Worker {
       }
     }
     return new Batch(copyOfOutput(length), failures);
+  }
+
+  /** The place after the next newline, or the end. It passes over eight bytes at a time. */
+  private static int endOfLine(byte[] lines, int from) {
+    int at = from;
+    for (; at < lines.length - Long.BYTES; at += Long.BYTES) {
+      long zeroAtNewline = (long) LONGS.get(lines, at) ^ '\n' * ONES;
+      if ((zeroAtNewline - ONES & ~zeroAtNewline & 0x80 * ONES) != 0) {
+        break;
+      }
+    }
+    while (at < lines.length - 1 && lines[at] != '\n') {
+      at++;
+    }
+    return at + 1;
   }
 
   private ByteBuffer reserve(int length) {
@@ -199,14 +264,14 @@ final class Worker {
   private long follow(long status) {
     if ((status & MOVED) != 0) {
       output = EMPTY;
-      output = Native.output(handle);
+      output = Native.output(handle).order(ByteOrder.LITTLE_ENDIAN);
     }
     return status;
   }
 
   /** Throws a failure that ended the call, and lists those of single lines. */
   private void takeFailures(int linesBefore, Map<Integer, RemoldException> failures) {
-    for (Object entry : (List<?>) JsonReader.parse(Native.takeFailures(handle))) {
+    for (Object entry : (List<?>) Recipe.message(Native.takeFailures(handle))) {
       int line = (Integer) ((List<?>) entry).get(0);
       var failure = new RemoldException((Map<?, ?>) ((List<?>) entry).get(1));
       if (line == 0) {

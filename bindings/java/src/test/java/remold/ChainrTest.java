@@ -48,8 +48,28 @@ class ChainrTest {
     Object expected = jolt.transform(parse(test.input()), context);
     try (Chainr chainr = Chainr.fromSpec(parse(test.chain()))) {
       Object input = parse(test.input());
-      assertEquals(expected, chainr.transform(input, context), test.name());
+      // By the third call, the keys are known, and so may the shape be.
+      for (int call = 0; call < 3; call++) {
+        assertEquals(expected, chainr.transform(input, context), test.name());
+      }
       assertEquals(parse(test.input()), input);
+    }
+  }
+
+  @Test
+  void recordsThatBreakTheOptimizersAssumptionsAgreeToo() throws IOException {
+    String spec =
+        """
+        [{"operation": "shift", "spec": {"a": "o.x", "b": "p", "c": "o.y"}},
+         {"operation": "remove", "spec": {"p": {"k": ""}}}]
+        """;
+    var jolt = com.bazaarvoice.jolt.Chainr.fromSpec(parse(spec));
+    try (Chainr chainr = Chainr.fromSpec(parse(spec))) {
+      for (int call = 0; call < 80; call++) {
+        String first = call % 40 == 0 ? "\"a\": [1], " : "";
+        String record = "{" + first + "\"b\": {\"k\": 2, \"m\": [3]}, \"c\": {\"n\": [4.5]}}";
+        assertEquals(jolt.transform(parse(record)), chainr.transform(parse(record)));
+      }
     }
   }
 

@@ -13,6 +13,8 @@ import org.junit.jupiter.api.Test;
 
 /** Native code that overflows a stack kills the JVM. */
 class StacksTest {
+  private static final Transform PARSE = Transform.compile(Language.JSLT, "from-json(.)");
+
   @Test
   void theDeepestRecordRunsOnSmallStacks() throws Exception {
     String deepest = "{\"a\":[".repeat(500) + "]}".repeat(500);
@@ -21,11 +23,12 @@ class StacksTest {
     IntConsumer run =
         thread -> {
           Transform identity = Transform.compile(Language.JMESPATH, "@");
-          Object tree = JsonReader.parse(deepest.getBytes(UTF_8));
-          assertEquals(deepest, new String(JsonWriter.toBytes(identity.apply(tree)), UTF_8));
+          Object tree = PARSE.apply(deepest);
+          assertEquals(deepest, new String(JsonWriter.toBytes(tree), UTF_8));
           assertEquals(deepest, identity.run(deepest, Context.parse(deepest)));
           Transform sort = Transform.compile(Language.JOLT, "[{\"operation\": \"sort\"}]");
           assertEquals(deepest, sort.run(deepest));
+          assertEquals(deepest, new String(JsonWriter.toBytes(sort.apply(tree)), UTF_8));
           Transform walk = Transform.compile(Language.JSLT, recursion + " size(walk(.a))");
           assertEquals("1", walk.run(deepest));
           assertThrows(RemoldException.class, () -> identity.run("[" + deepest + "]"));
@@ -62,7 +65,7 @@ class StacksTest {
       int depth = (accepted + refused) / 2;
       try (Transform transform = Transform.compile(language, spec.apply(depth))) {
         String record = "{\"b\":\"x\",\"a\":" + nest("{\"a\":", "1", "}", depth) + "}";
-        Object parsed = JsonReader.parse(record.getBytes(UTF_8));
+        Object parsed = PARSE.apply(record);
         assertEquals(
             transform.run(record), new String(JsonWriter.toBytes(transform.apply(parsed)), UTF_8));
         accepted = depth;

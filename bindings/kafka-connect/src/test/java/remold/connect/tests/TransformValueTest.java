@@ -83,7 +83,7 @@ class TransformValueTest {
     assertArrayEquals(expected, (byte[]) apply(FORMS.get(0)));
     assertArrayEquals(expected, (byte[]) apply(ByteBuffer.wrap((byte[]) FORMS.get(0))));
     assertEquals("{\"b\":[1,2]}", apply(FORMS.get(1)));
-    assertEquals(Map.of("b", List.of(1, 2)), apply(FORMS.get(2)));
+    assertEquals(Map.of("b", List.of(1L, 2L)), apply(FORMS.get(2)));
   }
 
   @Test
