@@ -35,7 +35,7 @@ final class Worker {
   private static final long UNWRITTEN = 1L << 34;
 
   /** A batch is copied in pieces that stay in the processor's cache. */
-  private static final int PIECE_BYTES = 16 << 10;
+  private static final int PIECE_BYTES = 64 << 10;
 
   /** A worker with a buffer larger than this gives its memory back after the call. */
   private static final int KEPT_BYTES = 32 << 20;
