@@ -48,3 +48,14 @@ fn doubling_at_every_step_compiles_and_meets_the_limit() {
         assert_eq!(run(&[[step; 40], [undo; 40]].concat()).unwrap(), b"7");
     }
 }
+
+#[test]
+fn output_that_would_be_far_too_long_is_refused_before_it_is_written() {
+    // Too few for the two gigabytes that the memory limit allows.
+    let mut limits = Limits::default();
+    limits.steps = 1_000_000;
+    let spec = Spec::new(Language::JmesPath, &["[@, @]"; 40].join(" | "));
+    let mut runner = Compiler::new().limits(limits).compile(&[spec]).unwrap().runner();
+    let error = runner.run(format!(r#""{}""#, "x".repeat(200)).as_bytes(), &mut Vec::new()).unwrap_err();
+    assert!(error.to_string().contains("memory limit"), "{error}");
+}

@@ -11,7 +11,14 @@ impl Writer {
     /// Absent is written as null.
     #[inline]
     pub(crate) fn value<'a>(&mut self, heap: &'a Heap, value: Value<'a>) -> Result<(), Fault> {
-        if value.is(Kinds::SPELLED) { self.raw(heap, value) } else { self.built(heap, value) }
+        if value.is(Kinds::SPELLED) {
+            return self.raw(heap, value);
+        }
+        // SAFETY: it is forgotten below, or by the rewinding that follows an unwinding.
+        self.unmeasured = unsafe { std::mem::transmute::<Value<'a>, Value<'static>>(value) };
+        let result = self.built(heap, value);
+        self.unmeasured = Value::ABSENT;
+        result
     }
 
     /// Copies the text that a spelled value or a string points at.

@@ -3,6 +3,7 @@
 //! The cursor can be diverted to a *text* in the arena: a container that is made as JSON, to be printed later.
 
 mod json;
+mod size;
 
 use std::{mem, ptr};
 
@@ -21,6 +22,8 @@ pub(crate) struct Writer {
     buffer: Vec<u8>,
     /// Where the current record's output starts.
     start: usize,
+    /// The built value that is being printed, until it has been measured.
+    unmeasured: Value<'static>,
 }
 
 /// Where a writer was before a text was opened.
@@ -41,7 +44,14 @@ impl Writer {
     #[inline]
     pub(crate) fn detached() -> Self {
         let null = ptr::null_mut();
-        Self { cursor: null, end: null, open_text: null, start: 0, buffer: Vec::new() }
+        Self {
+            cursor: null,
+            end: null,
+            open_text: null,
+            start: 0,
+            buffer: Vec::new(),
+            unmeasured: Value::ABSENT,
+        }
     }
 
     #[inline]
@@ -66,7 +76,7 @@ impl Writer {
         if ran_away {
             self.buffer.shrink_to(self.start + KEPT_BYTES);
         }
-        self.open_text = ptr::null_mut();
+        (self.open_text, self.unmeasured) = (ptr::null_mut(), Value::ABSENT);
         self.make_room(0, 0);
     }
 
@@ -120,16 +130,26 @@ impl Writer {
     fn grow(&mut self, heap: &Heap, bytes: usize) -> Result<(), Fault> {
         if !self.open_text.is_null() {
             let length = self.cursor.addr() - self.open_text.addr();
+            self.check_length(heap, length, bytes)?;
             heap.reserve(2 * length + bytes).map_err(|_| heap.run_short(Shortage::Budget))?;
             self.move_text(heap, length, 2 * length + bytes + 256);
             return Ok(());
         }
         self.commit();
-        if self.buffer.len() - self.start + bytes > heap.limits.memory_bytes {
-            return Err(heap.run_short(Shortage::Budget));
-        }
+        self.check_length(heap, self.buffer.len() - self.start, bytes)?;
         self.buffer.try_reserve(bytes + PADDING).map_err(|_| heap.run_short(Shortage::System))?;
         self.make_room(bytes, heap.limits.memory_bytes);
+        Ok(())
+    }
+
+    /// Fails if `bytes` more pass the limit or, once much is written, if the value that is being printed will.
+    fn check_length(&mut self, heap: &Heap, written: usize, bytes: usize) -> Result<(), Fault> {
+        const MUCH: usize = 16 << 20;
+        let value =
+            if written > MUCH { mem::replace(&mut self.unmeasured, Value::ABSENT) } else { Value::ABSENT };
+        if size::least_bytes(heap, value)?.max(written + bytes) > heap.limits.memory_bytes {
+            return Err(heap.run_short(Shortage::Budget));
+        }
         Ok(())
     }
 
