@@ -54,26 +54,29 @@ pub fn serve(
     Ok(())
 }
 
-/// For contestants that take a parsed record, and give a result or write over the one they are lent. Parsing the
-/// record, and printing the result, are left to the untimed first pass.
-pub fn serve_values<T: Serialize>(
+/// For contestants that take a parsed record, and [`show`] their result. Parsing the record, and printing the result,
+/// are left to the untimed first pass.
+pub fn serve_values(
     input: &str,
     output: &str,
-    mut transform: impl FnMut(&Value, &mut Value) -> Result<Option<T>, Box<dyn Error>>,
+    mut transform: impl FnMut(&Value, Option<&mut Vec<u8>>) -> Outcome,
 ) -> Outcome {
-    let (mut values, mut position, mut lent) = (Vec::new(), 0, Value::Null);
+    let (mut values, mut position) = (Vec::new(), 0);
     serve(input, output, |text, record, out| {
         position = if record.start == 0 { 0 } else { position + 1 };
         if let Some(value) = values.get(position) {
-            black_box(transform(value, black_box(&mut lent))?);
-            return Ok(());
+            return transform(value, None);
         }
         values.push(serde_json::from_slice(&text[record])?);
-        match transform(&values[position], &mut lent)? {
-            Some(result) => serde_json::to_writer(&mut *out, &result)?,
-            None => serde_json::to_writer(&mut *out, &lent)?,
-        }
-        out.push(b'\n');
-        Ok(())
+        transform(&values[position], Some(out))
     })
+}
+
+pub fn show(result: impl Serialize, out: Option<&mut Vec<u8>>) -> Outcome {
+    if let Some(out) = out {
+        serde_json::to_writer(&mut *out, &result)?;
+        out.push(b'\n');
+    }
+    black_box(result);
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! remold as a contestant: one thread, through the public API, in the workspace's own build profile.
 //!
 //! ```text
-//! contestant INPUT OUTPUT native|interpreter|no-opt|separate|call|value|value-into LANGUAGE=SPEC...
+//! contestant INPUT OUTPUT native|interpreter|no-opt|separate|call|value|new-value LANGUAGE=SPEC...
 //! contestant compile LANGUAGE=SPEC...     prints the seconds that the process's first compilation takes
 //! contestant cycles COUNT                 compiles, runs and drops a tiny spec, and fails if memory grows
 //! contestant languages
@@ -13,7 +13,7 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use protocol::{Outcome, serve, serve_values};
+use protocol::{Outcome, serve, serve_values, show};
 use remold::{Compiler, Engine, Language, PADDING, Spec, Transform};
 
 /// The peers' allocator. It matters only where results are `Value`s.
@@ -43,12 +43,14 @@ fn run() -> Outcome {
         }
         [input, output, "value", specs @ ..] => {
             let mut runner = Compiler::new().compile(&read(specs)?)?.runner();
-            serve_values(input, output, |record, _| Ok(Some(runner.run_value(record)?)))?;
+            serve_values(input, output, |record, out| show(runner.run_value(record)?, out))?;
         }
-        [input, output, "value-into", specs @ ..] => {
+        [input, output, "new-value", specs @ ..] => {
             let mut runner = Compiler::new().compile(&read(specs)?)?.runner();
             serve_values(input, output, |record, out| {
-                Ok(runner.run_value_into(record, out).map(|()| None::<()>)?)
+                let mut result = serde_json::Value::Null;
+                runner.run_value_into(record, &mut result)?;
+                show(result, out)
             })?;
         }
         [input, output, mode, specs @ ..] => {

@@ -19,7 +19,6 @@ from .workloads import (
     JMESPATH_ON_VALUE,
     JOLT,
     JSLT,
-    ON_VALUE,
     OWN_SPECS,
     QJ,
     SHARED_JMESPATH,
@@ -130,10 +129,9 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
 
     calls = [f"embedding call {name}" for name in EMBEDDED]
     yield against(SONIC, calls[0], 2)
-    for mode, way in ON_VALUE.items():
-        values = [f"embedding {mode} {name}" for name in EMBEDDED]
-        subject = f"jmespath crate, against {way}: the lowest of {len(values)} workloads"
-        yield verdict(subject, values, lambda race: speedup(race, JMESPATH_ON_VALUE), min, 3)
+    values = [f"embedding value {name}" for name in EMBEDDED]
+    subject = f"{JMESPATH_ON_VALUE}: the lowest of {len(values)} workloads"
+    yield verdict(subject, values, lambda race: speedup(race, JMESPATH_ON_VALUE), min, 3)
     for way in (FROM_C, AHEAD_OF_TIME):
         yield verdict(f"{way}: lowest share of the rate from Rust", calls, share(way, "run"), min, 90, "%")
 

@@ -49,7 +49,7 @@ EMBEDDED = ["events-select.jmespath", "orders-reshape.jmespath", "posts-select.j
 FROM_C, AHEAD_OF_TIME = "remold from C", "remold from C, ahead of time"
 JMESPATH_ON_VALUE = "jmespath crate on a Value"
 #: By the contestant's mode.
-ON_VALUE = {"value": "`run_value`, to a new Value", "value-into": "`run_value_into`, over the last Value"}
+ON_VALUE = {"value": "`run_value`", "new-value": "`run_value_into` a new Value"}
 #: The first step of one hands on most of the record, and that of the other a third.
 FUSED = ["events", "orders", "shipments"]
 PYTHON_SPECS = [name for name in SHARED_SPECS + OWN_SPECS if name.endswith(".jmespath")]

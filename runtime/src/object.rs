@@ -130,9 +130,14 @@ impl<'a> Built<'a> {
         self.members().iter().any(|member| member.key.words()[1] == key.words()[1])
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(self, key: Value<'_>) -> Value<'a> {
         self.position(key).map_or(Value::ABSENT, |position| self.members()[position].value)
+    }
+
+    #[inline(always)]
+    fn pick(self, names: Self, found: &mut [Value<'a>]) {
+        names.members().iter().zip(found).for_each(|(name, found)| *found = self.get(name.key));
     }
 
     /// The position of `key`, or else the free table entry where it belongs. Entries hold a position plus one.
@@ -273,8 +278,18 @@ impl Heap {
     }
 
     /// Looks up every key of `names`, a built object, in one pass. `found` must start absent.
+    #[inline]
     pub fn pick<'a>(&'a self, object: Value<'a>, names: Value<'a>, found: &mut [Value<'a>]) {
         let Some(names) = Built::of(names) else { return };
+        match Built::of(object) {
+            Some(object) => object.pick(names, found),
+            None => self.pick_spelled(object, names, found),
+        }
+    }
+
+    /// Out of line, so that a pick from a built object saves few registers.
+    #[inline(never)]
+    fn pick_spelled<'a>(&'a self, object: Value<'a>, names: Built<'a>, found: &mut [Value<'a>]) {
         let visit = |entry: Entry<'a>| {
             let member = entry.member();
             if let Some(position) = names.position(member.key) {
@@ -284,7 +299,7 @@ impl Heap {
         if !self.visit_small_object(object, visit)
             && let Some(object) = self.built(object)
         {
-            names.members().iter().zip(found).for_each(|(name, found)| *found = object.get(name.key));
+            object.pick(names, found);
         }
     }
 

@@ -67,12 +67,12 @@ fn content_never_changes_a_result_that_depends_only_on_shape() {
                     if value.is_string() { format!("#{number}").into() } else { number.into() };
                 contents.insert(stand_in.clone(), std::mem::replace(value, stand_in));
             });
-            if let (Ok(mut found), 0) = (runner.run_value(&shape), runner.guard_failures()) {
+            if let (Ok(mut found), 0) = (runner.run_value(&shape).cloned(), runner.guard_failures()) {
                 replace_content(&mut found, &mut |value| {
                     *value = contents.get(value).unwrap_or(value).clone()
                 });
                 assert_eq!(
-                    runner.run_value(&record).ok(),
+                    runner.run_value(&record).cloned().ok(),
                     Some(found),
                     "REMOLD_SEED={seed}\n{case}on {record}"
                 );

@@ -51,7 +51,7 @@ fn a_value_keeps_its_numbers_and_strings() {
     let floats: Vec<_> =
         (0..500).map(|_| f64::from_bits(random.u64(..))).filter(|it| it.is_finite()).collect();
     let kept = json!([floats, u64::MAX, i64::MIN, {"\"\n\u{0}é😀": "\\\u{1f}"}, [], {}]);
-    assert_eq!(runner(Language::JmesPath, "kept").run_value(&json!({"kept": kept})).unwrap(), kept);
+    assert_eq!(runner(Language::JmesPath, "kept").run_value(&json!({"kept": kept})).unwrap(), &kept);
 }
 
 #[test]

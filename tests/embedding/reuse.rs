@@ -85,11 +85,11 @@ unsafe impl GlobalAlloc for Counting {
 #[test]
 fn a_warm_loop_allocates_nothing_even_if_arrays_shrink_and_grow() {
     let spec = "{stops: stops[*].{stop: name, label: join('-', [name, name])}, crew: crew}";
-    let (mut runner, mut out) = (runner(Language::JmesPath, spec), Value::Null);
+    let mut runner = runner(Language::JmesPath, spec);
     let records = [3, 0, 1, 3]
         .map(|stops| json!({"stops": vec![json!({"name": "Quay"}); stops], "crew": {"all": ["Bo"]}}));
     let mut pass = || {
-        records.iter().for_each(|record| runner.run_value_into(record, &mut out).unwrap());
+        records.iter().for_each(|record| _ = runner.run_value(record).unwrap());
         ALLOCATIONS.get()
     };
     assert_eq!(pass(), pass());

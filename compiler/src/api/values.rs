@@ -46,10 +46,15 @@ pub(super) struct Buffers {
     input: Vec<u8>,
     output: Vec<u8>,
     spares: Spares,
+    /// Boxed, so that lending it to a run moves one word.
+    result: Option<Box<Value>>,
 }
 
 impl Runner {
     /// Transforms a parsed value. Only the parts that the spec can read are visited, so the rest cost nothing.
+    ///
+    /// The runner lends the result, and writes the next one over it. So a loop whose results have one shape soon
+    /// allocates nothing.
     ///
     /// ```
     /// use remold::{Language, Transform};
@@ -57,16 +62,17 @@ impl Runner {
     ///
     /// let mut runner = Transform::compile(Language::JmesPath, "stops[?open].name")?.runner();
     /// let route = json!({"stops": [{"name": "Quay", "open": true}, {"name": "Mill", "open": false}]});
-    /// assert_eq!(runner.run_value(&route)?, json!(["Quay"]));
+    /// assert_eq!(runner.run_value(&route)?, &json!(["Quay"]));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn run_value(&mut self, record: &Value) -> Result<Value, ValueError> {
-        let mut result = Value::Null;
-        self.run_value_into(record, &mut result).map(|()| result)
+    pub fn run_value(&mut self, record: &Value) -> Result<&Value, ValueError> {
+        let mut result = self.buffers.result.take().unwrap_or_default();
+        self.run_value_into(record, &mut result)?;
+        Ok(self.buffers.result.insert(result))
     }
 
-    /// Like [`run_value`](Self::run_value), but writes the result over `out`, and reuses its strings, arrays and maps.
-    /// A loop whose results have one shape soon allocates nothing. On error `out` is null.
+    /// Like [`run_value`](Self::run_value), for a result that you own. It reuses the strings, arrays and maps of `out`,
+    /// which is null after an error.
     ///
     /// ```
     /// use remold::{Language, Transform};
@@ -129,7 +135,7 @@ impl Runner {
         record: &(impl Serialize + ?Sized),
         read: impl FnOnce(&str) -> Result<T, ValueError>,
     ) -> Result<T, ValueError> {
-        let Buffers { mut input, mut output, spares } = std::mem::take(&mut self.buffers);
+        let [mut input, mut output] = [&mut self.buffers.input, &mut self.buffers.output].map(std::mem::take);
         input.clear();
         output.clear();
         let result = serde_json::to_writer(&mut input, record).map_err(ValueError::Input).and_then(|()| {
@@ -140,7 +146,7 @@ impl Runner {
                 .map_err(ValueError::Run)?;
             read(str::from_utf8(&output).expect("output is UTF-8"))
         });
-        self.buffers = Buffers { input, output, spares };
+        (self.buffers.input, self.buffers.output) = (input, output);
         result
     }
 }

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value as Word};
 use remold_runtime::Tag;
-use remold_runtime::abi::{Import, offset};
+use remold_runtime::abi::{Import, SMALL, offset};
 
 use super::emitter::{Emitter, MEMORY};
 use super::keys::{Candidate, is_plain};
@@ -77,7 +77,14 @@ impl Emitter<'_, '_> {
         let (other, done, source) = (self.block(&[]), self.block(&[]), self.pair(object));
         // Walking the same object in every iteration could be quadratic. The runtime remembers large ones.
         let repeated = self.operands.get(&object).map_or(0, |(_, depth)| *depth) < self.loop_depth;
-        if self.kinds(object).overlaps(Kinds::OBJECT & Kinds::SPELLED) && !repeated {
+        if self.shared.reads_trees && names.len() <= FEW_NAMES {
+            self.make_cold(other);
+            self.require(&[(object, Kinds::OBJECT & !Kinds::SPELLED)], other);
+            self.search_members(source, names, slots, other, done);
+        } else if self.kinds(object).overlaps(Kinds::OBJECT & Kinds::SPELLED)
+            && !repeated
+            && !self.shared.reads_trees
+        {
             self.make_cold(other);
             let (tag, walkable) = (self.tag(source.meta), self.field(offset::WALKABLE_OBJECT));
             let is_walkable = self.ins().icmp(IntCC::Equal, tag, walkable);
@@ -138,6 +145,32 @@ impl Emitter<'_, '_> {
         let more = self.ins().icmp(IntCC::NotEqual, end, closer);
         self.leave_if(more, member, &[next, end, closer]);
         self.jump(done, &[]);
+    }
+
+    /// For a built object. Leaves for `large` if its table would be faster.
+    fn search_members(&mut self, object: Pair, names: &[Name], slots: i32, large: Block, done: Block) {
+        let (next, length) = (self.block(&[I64]), self.length(object.meta));
+        let is_large = self.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, length, SMALL as i64);
+        self.leave_if(is_large, large, &[]);
+        let bytes = self.ins().ishl_imm_s(length, 5);
+        let end = self.ins().iadd(object.payload, bytes);
+        self.jump(next, &[object.payload]);
+
+        let member = self.enter(next)[0];
+        let more = self.ins().icmp(IntCC::NotEqual, member, end);
+        self.go_on_if(more, done, &[]);
+        let (key, cases) =
+            (self.load_pair(member, 0), (0..=names.len()).map(|_| self.block(&[])).collect::<Vec<_>>());
+        self.match_text(key, names, &cases);
+        for (position, case) in cases.into_iter().enumerate() {
+            self.enter(case);
+            if position < names.len() {
+                let (value, frame) = (self.load_pair(member, 16), self.frame());
+                self.store_pair(frame, slots + 16 * position as i32, value);
+            }
+            let after = self.ins().iadd_imm_s(member, 32);
+            self.jump(next, &[after]);
+        }
     }
 
     pub fn element(&mut self, op: &Op, arguments: &[Id]) -> Pair {

@@ -8,7 +8,7 @@ use remold_runtime::abi::{Import, SMALL, offset};
 
 use super::emitter::Emitter;
 use super::operand::Pair;
-use crate::ir::{Id, Kinds, Op, WriteMode};
+use crate::ir::{Id, Kinds, Name, Op, WriteMode};
 
 /// The capacity of a container after its first write.
 const FIRST_CAPACITY: i64 = 8;
@@ -145,6 +145,26 @@ impl Emitter<'_, '_> {
         self.fail_if(refused);
         self.jump(done, &start);
         self.enter(done)[0]
+    }
+
+    /// A sealed object. The place of an absent member is taken by the next.
+    pub fn object(&mut self, names: &[Name], values: &[Id]) -> Pair {
+        let start = self.allocate(2 * names.len() as i64);
+        let mut end = start;
+        for (name, id) in names.iter().zip(values) {
+            let (key, value, is_present) =
+                (self.constant(&name.clone().into()), self.pair(*id), self.test(*id, Kinds::PRESENT));
+            self.store_pair(end, 0, key);
+            self.store_pair(end, 16, value);
+            let bytes = self.either(is_present, 32, 0);
+            end = self.ins().iadd(end, bytes);
+        }
+        let bytes = self.ins().isub(end, start);
+        let length = self.ins().ishl_imm_s(bytes, 32 - 5);
+        Pair {
+            payload: start,
+            meta: self.ins().iadd_imm_s(length, (names.len() as i64) << Tag::BITS | Tag::Object as i64),
+        }
     }
 
     /// An array or a tuple.

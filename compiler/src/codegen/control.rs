@@ -43,12 +43,16 @@ impl Emitter<'_, '_> {
     }
 
     fn switch(&mut self, subject: Id, names: &[Name], cases: &[Block]) {
-        let otherwise = cases[names.len()];
-        self.require(&[(subject, Kinds::STRING)], otherwise);
+        self.require(&[(subject, Kinds::STRING)], cases[names.len()]);
         let text = self.replaced(subject, Kinds::STRING & Kinds::SPELLED, |this, text| {
             this.call_helper(Import::Decode, text)
         });
-        let length = self.length(text.meta);
+        self.match_text(text, names, cases);
+    }
+
+    /// Ends the current block, for the case of the name that a decoded string equals, or else for the last.
+    pub fn match_text(&mut self, text: Pair, names: &[Name], cases: &[Block]) {
+        let (otherwise, length) = (cases[names.len()], self.length(text.meta));
         let end = self.ins().iadd(text.payload, length);
         let mut by_length = BTreeMap::<_, Vec<_>>::new();
         for (name, target) in names.iter().zip(cases) {

@@ -22,6 +22,8 @@ use crate::ir::{Id, Instruction, Op, Program, Region, Sealing};
 /// Nothing that generated code touches can fault; text is read unaligned.
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 
+const MOST_INLINE_MEMBERS: usize = 12;
+
 /// The frame starts with the caller's value of the pinned register, and the status of a failure.
 const PINNED_SLOT: i32 = 0;
 const STATUS_SLOT: i32 = 8;
@@ -33,6 +35,8 @@ pub(super) struct Shared<'a> {
     pub links: &'a mut Links,
     pub sites: &'a mut Sites,
     pub large: bool,
+    /// Whether records come as built values, and not as text.
+    pub reads_trees: bool,
 }
 
 pub(super) struct Emitter<'e, 'a> {
@@ -195,6 +199,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::Seal(Sealing::Shell) => Operand::Pair(self.seal_shell(arguments[0])),
             Op::Call(_) | Op::Seal(_) => Operand::Pair(self.call_unless_kept(op, arguments)),
             Op::Count => Operand::Pair(self.count(op, arguments)),
+            Op::Object { names, draft: false } if names.len() <= MOST_INLINE_MEMBERS => {
+                Operand::Pair(self.object(names, arguments))
+            }
             Op::Member | Op::Object { .. } | Op::Remove => Operand::Pair(self.general_case(op, arguments)),
             Op::Invoke(function) => Operand::Pair(self.invoke(*function, arguments)),
             Op::Pick(names) => return self.pick(arguments[0], names, results),

@@ -24,12 +24,13 @@ use cranelift_frontend::FunctionBuilderContext;
 use cranelift_module::{FuncId, Module, ModuleError};
 use foldhash::HashMap;
 use remold_runtime::abi::Link;
+use remold_runtime::builtins::core;
 
 pub(crate) use jit::{MachineCode, listing};
 pub(crate) use object::ObjectWriter;
 
 use crate::engine::Sites;
-use crate::ir::Program;
+use crate::ir::{Op, Program};
 use emitter::Emitter;
 
 /// The table that a program's code expects.
@@ -81,6 +82,7 @@ fn generate(
         links: &mut links,
         sites,
         large: is_large(program),
+        reads_trees: program.has(|op| *op == Op::Call(&core::DELIVER)),
     };
     let mut frames = Vec::new();
     for (position, function) in functions.iter().enumerate() {

@@ -11,7 +11,7 @@ mod protocol;
 
 use by_hand::Text;
 use jmespath::{Context, DEFAULT_RUNTIME, Rcvar, Variable};
-use protocol::{Outcome, serve, serve_values};
+use protocol::{Outcome, serve, serve_values, show};
 use sonic_rs::LazyValue;
 
 #[global_allocator]
@@ -45,7 +45,7 @@ fn main() -> Outcome {
         }
         ("jmespath-value", path) => {
             let expression = jmespath::compile(&std::fs::read_to_string(path)?)?;
-            serve_values(input, output, |record, _| Ok(Some(expression.search(record)?)))
+            serve_values(input, output, |record, out| show(expression.search(record)?, out))
         }
         ("events-select", "typed") => each_record!(by_hand::event::<Text, u64, f64>),
         ("events-select", "raw") => each_record!(by_hand::event::<LazyValue, LazyValue, LazyValue>),
