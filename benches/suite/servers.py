@@ -16,18 +16,16 @@ from .race import Command, Result, race_processes, require_agreement, turns
 from .settings import THREADS, Failed, Scale, Unavailable
 
 SERVE, ECHO, VERTX = "remold serve", "the same server echoing", "Java JOLT behind Vert.x"
-RUN, RUN_ALONE = "`remold run`", "`remold run --threads 1`"
+RUN = "`remold run`"
 CONNECTIONS = 32
 
 
 @dataclass(frozen=True)
 class Setting:
-    """Of a race under wrk."""
-
     name: str
     #: How many requests a connection sends before it waits for their answers.
     depth: int = 1
-    #: Whether wrk and the server have one core each, instead of sharing them all.
+    #: Whether the client and the server have one core each, instead of sharing them all.
     is_pinned: bool = False
 
     def on_core(self, index: int) -> Command:
@@ -42,6 +40,8 @@ class Setting:
 SHARING = Setting("server requests")
 PINNED = Setting("server requests, one core each", is_pinned=True)
 PIPELINED = Setting("server requests, pipelined 16 deep", depth=16)
+STREAM = Setting("server stream")
+PINNED_STREAM = Setting("server stream, one core each", is_pinned=True)
 
 
 @dataclass
@@ -145,11 +145,12 @@ def race_requests(remold: Path, spec: Path, records: Path, scale: Scale, setting
         return [*results]
 
 
-def race_stream(remold: Path, spec: Path, records: Path, scale: Scale) -> list[Result]:
-    with serving([remold], spec) as (server, _):
+def race_stream(remold: Path, spec: Path, records: Path, scale: Scale, setting: Setting) -> list[Result]:
+    """The command has the same cores as the server."""
+    program: Command = [*setting.on_core(-1), remold]
+    with serving(program, spec) as (server, _):
         commands: dict[str, Command] = {
-            SERVE: curl(server.url, records, "application/x-ndjson"),
-            RUN: [remold, "run", spec, records, "--threads", str(THREADS)],
-            RUN_ALONE: [remold, "run", spec, records, "--threads", "1"],
+            SERVE: [*setting.on_core(0), *curl(server.url, records, "application/x-ndjson")],
+            RUN: [*program, "run", spec, records],
         }
         return race_processes(commands, [records], scale)

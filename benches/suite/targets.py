@@ -8,7 +8,7 @@ from .java import ARRAYS, BUFFERS, EXTREMES, JOLT_WITH_JACKSON
 from .kafka import RELAY
 from .python import HUGE, JMESPATH_PY, SMALL
 from .race import Result
-from .servers import ECHO, PINNED, RUN, SERVE, SHARING, VERTX
+from .servers import ECHO, PINNED, RUN, SERVE, SHARING, STREAM, VERTX
 from .workloads import (
     AHEAD_OF_TIME,
     DUCKDB,
@@ -150,7 +150,7 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
     yield against(VERTX, SHARING.name, 2)
     yield against(VERTX, PINNED.name, 2)
     yield verdict("Server: share of the echo's rate", [SHARING.name], share(SERVE, ECHO), min, 85, "%")
-    yield verdict(f"Server: a stream's share of {RUN}", ["server stream"], share(SERVE, RUN), min, 60, "%")
+    yield verdict(f"Server: a stream's share of {RUN}", [STREAM.name], share(SERVE, RUN), min, 60, "%")
     subject = f"Kafka: CPU time as a share of {RELAY}"
     yield verdict(subject, named(Kind.KAFKA), lambda race: 100 / speedup(race, RELAY), max, 50, "%")
 

@@ -155,7 +155,8 @@ class Suite:
         yield Workload(Kind.MEMORY, "memory", self.memory)
         for setting in (servers.SHARING, servers.PINNED, servers.PIPELINED):
             yield Workload(Kind.SERVER, setting.name, partial(self.requests, setting))
-        yield Workload(Kind.SERVER, "server stream", self.served_stream)
+        for setting in (servers.STREAM, servers.PINNED_STREAM):
+            yield Workload(Kind.SERVER, setting.name, partial(self.served_stream, setting))
         yield Workload(Kind.KAFKA, f"kafka {SERVED}", self.topic_to_topic)
 
     def input(self, name: str, *flags: str, megabytes: float = RESIDENT_MEGABYTES) -> Path:
@@ -289,9 +290,9 @@ class Suite:
         spec, input = spec_file(SERVED), self.input(SERVED)
         return servers.race_requests(self.remold.command, spec, input, self.scale, setting)
 
-    def served_stream(self) -> list[Result]:
+    def served_stream(self, setting: servers.Setting) -> list[Result]:
         spec, input = spec_file(SERVED), self.input(SERVED, megabytes=PROCESS_MEGABYTES)
-        return servers.race_stream(self.remold.command, spec, input, self.scale)
+        return servers.race_stream(self.remold.command, spec, input, self.scale, setting)
 
     def topic_to_topic(self) -> list[Result]:
         spec, input = spec_file(SERVED), self.input(SERVED, megabytes=BACKLOG_MEGABYTES)
