@@ -8,7 +8,7 @@ from .java import ARRAYS, BUFFERS, EXTREMES, JOLT_WITH_JACKSON
 from .kafka import RELAY
 from .python import HUGE, JMESPATH_PY, SMALL
 from .race import Result
-from .servers import ECHO, PINNED, RUN, SERVE, SHARING, STREAM, VERTX
+from .servers import ECHO, PINNED, PINNED_STREAM, RUN, SERVE, SHARING, STREAM, VERTX
 from .workloads import (
     AHEAD_OF_TIME,
     DUCKDB,
@@ -147,10 +147,11 @@ def judge(suite: Suite, workloads: Sequence[Workload], results: Results) -> Iter
         subject, ["python lookups"], lambda race: race[HUGE].seconds / race[SMALL].seconds, max, 1.2
     )
 
-    yield against(VERTX, SHARING.name, 2)
-    yield against(VERTX, PINNED.name, 2)
-    yield verdict("Server: share of the echo's rate", [SHARING.name], share(SERVE, ECHO), min, 85, "%")
-    yield verdict(f"Server: a stream's share of {RUN}", [STREAM.name], share(SERVE, RUN), min, 60, "%")
+    for requests, stream in ((SHARING, STREAM), (PINNED, PINNED_STREAM)):
+        yield against(VERTX, requests.name, 2)
+        for setting, peer, goal in ((requests, ECHO, 85), (stream, RUN, 60)):
+            subject = f"Share of {peer}: {setting.name}"
+            yield verdict(subject, [setting.name], share(SERVE, peer), min, goal, "%")
     subject = f"Kafka: CPU time as a share of {RELAY}"
     yield verdict(subject, named(Kind.KAFKA), lambda race: 100 / speedup(race, RELAY), max, 50, "%")
 
