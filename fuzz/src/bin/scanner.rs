@@ -18,10 +18,15 @@ static COPIES: LazyLock<[Transform; 2]> = LazyLock::new(|| {
 });
 
 fuzz_target!(|input: &[u8]| {
+    (0..=input.len().min(3)).for_each(|excess| check(input, &input[..input.len() - excess]));
+});
+
+/// `buffer` starts with the record.
+fn check(buffer: &[u8], input: &[u8]) {
     let is_valid = str::from_utf8(input).is_ok_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok());
     let expected = is_valid.then(|| compacted(input));
-    // The record is scanned at the end of its buffer, then in the middle of text that must not count.
-    let surrounded = input.repeat(3);
+    // The record is scanned at the end of its buffer, then in the middle of other text.
+    let surrounded = [input, buffer, input, &[b' '; remold::PADDING]].concat();
     for kernel in Kernel::available() {
         let mut scanner = Scanner::new(kernel);
         for (buffer, start) in [(input, 0), (&surrounded, input.len())] {
@@ -41,7 +46,7 @@ fuzz_target!(|input: &[u8]| {
             assert_eq!(serde_json::from_slice::<Value>(&out).unwrap(), value);
         }
     }
-});
+}
 
 fn compacted(json: &[u8]) -> Vec<u8> {
     let (mut in_string, mut escaped) = (false, false);

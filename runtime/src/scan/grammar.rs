@@ -183,7 +183,8 @@ impl<G: Group> Grammar<G> {
     /// Returns the places at which a scalar departs from `-12.50`'s form.
     #[inline(always)]
     fn numbers(&mut self, bytes: Planes<G>, scalars: G, after_scalar: G) -> G {
-        let digits = bytes.nibble(4, b'0') & !(bytes.0[3] & (bytes.0[2] | bytes.0[1]));
+        // What follows a text that is cut short may be digits too.
+        let digits = bytes.nibble(4, b'0') & !(bytes.0[3] & (bytes.0[2] | bytes.0[1])) & scalars;
         let (minuses, dots) = (bytes.equal(b'-') & scalars, bytes.equal(b'.') & scalars);
         let after_minus = minuses.after(&mut self.minus);
         self.wrong = self.wrong | (after_minus | dots.after(&mut self.dot)) & !digits;

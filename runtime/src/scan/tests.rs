@@ -147,3 +147,20 @@ fn refusals_name_the_cause_and_the_place() {
     assert_eq!(refusal(&nested(Limits::DEPTH + 1)), Some((SyntaxErrorKind::Limit, Limits::DEPTH)));
     assert_eq!(refusal(&[b' '; 5_001]), Some((SyntaxErrorKind::Limit, 0)));
 }
+
+#[test]
+fn what_follows_a_text_that_is_cut_short_does_not_count() {
+    let whole = r#"{"a":[-01,-0.5,00,1.e,2e+3,true,nul],"b\u00e9\\":"é東\n"}"#.as_bytes();
+    for kernel in Kernel::available() {
+        let mut scanner = Scanner::new(kernel);
+        for (start, end) in (0..whole.len()).flat_map(|end| (0..end).map(move |start| (start, end))) {
+            let buffer = [b"[", &whole[start..], &[b'0'; crate::PADDING]].concat();
+            let is_valid = serde_json::from_slice::<serde_json::Value>(&buffer[..=end - start]).is_ok();
+            assert_eq!(
+                scanner.scan(&buffer, 0..end - start + 1, usize::MAX).is_ok(),
+                is_valid,
+                "{start}..{end}"
+            );
+        }
+    }
+}
