@@ -290,11 +290,7 @@ impl Heap {
         const SPARE: usize = 2;
         if value.is(Kinds::NULLISH) {
             let array = wanted == Kinds::ARRAY;
-            if array {
-                ArrayBuilder::with_capacity(self, 8).draft
-            } else {
-                Built::with_capacity(self, 8).value()
-            }
+            if array { ArrayBuilder::new(self).draft } else { Built::with_capacity(self, 8).value() }
         } else if !value.is(wanted) {
             value
         } else if value.is(Kinds::SPELLED) {

@@ -76,7 +76,7 @@ impl Emitter<'_, '_> {
         }
         let (other, done, source) = (self.block(&[]), self.block(&[]), self.pair(object));
         // Walking the same object in every iteration could be quadratic. The runtime remembers large ones.
-        let repeated = self.operands.get(&object).map_or(0, |(_, depth)| *depth) < self.loop_depth;
+        let repeated = self.operands.get(&object).map_or(0, |(_, depth)| *depth) < self.entries.len();
         if self.shared.reads_trees && names.len() <= FEW_NAMES {
             self.make_cold(other);
             self.require(&[(object, Kinds::OBJECT & !Kinds::SPELLED)], other);

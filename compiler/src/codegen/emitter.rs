@@ -45,7 +45,8 @@ pub(super) struct Emitter<'e, 'a> {
     pub builder: FunctionBuilder<'e>,
     /// Each value, with the number of loops around its definition.
     pub operands: HashMap<Id, (Operand, usize)>,
-    pub loop_depth: usize,
+    /// The key and the value of each loop around the current op.
+    pub entries: Vec<[Id; 2]>,
     /// Returns the status that is in the frame. As a parameter, it would make register allocation quadratic.
     exit: Block,
     pub site: u32,
@@ -85,7 +86,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             module,
             builder,
             operands: HashMap::default(),
-            loop_depth: 0,
+            entries: Vec::new(),
             exit,
             site: 0,
             cursor,

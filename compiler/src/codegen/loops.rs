@@ -104,7 +104,7 @@ impl Emitter<'_, '_> {
         self.jump(done, current);
 
         let words = self.enter(fetched);
-        self.loop_depth += 1;
+        self.entries.push([entry[0], entry[1]]);
         self.define(entry[0], Operand::Pair(Pair::of(&words)));
         self.define(entry[1], Operand::Pair(Pair::of(&words[2..])));
         self.define_carried(carried, current);
@@ -113,7 +113,7 @@ impl Emitter<'_, '_> {
         body.visit(&mut |instruction| prints |= matches!(instruction.op, Op::Print { .. }));
         self.unchecked =
             if prints { before.zip(self.unchecked).map(|(ours, theirs)| ours.max(theirs)) } else { before };
-        self.loop_depth -= 1;
+        self.entries.pop();
         let (yields, index) = (self.carry(&body.yields, carried), self.ins().iadd_imm_s(turn.index, 1));
         self.jump(head, &[&[words[4], words[5], index][..], &yields].concat());
 

@@ -50,7 +50,7 @@ impl Emitter<'_, '_> {
             self.store_pair(frame, slot, pair);
             operand = Operand::Slot(slot);
         }
-        self.operands.insert(id, (operand, self.loop_depth));
+        self.operands.insert(id, (operand, self.entries.len()));
     }
 
     pub fn pair(&mut self, id: Id) -> Pair {

@@ -55,6 +55,12 @@ impl Emitter<'_, '_> {
         self.jump(general, &[]);
 
         self.enter(general);
+        self.print_by_call(before, style, value, after);
+        self.jump(done, &[]);
+        self.enter(done);
+    }
+
+    fn print_by_call(&mut self, before: &str, style: Style, value: Option<Id>, after: &str) {
         let texts = match value {
             Some(_) => Constant::Array([before.into(), after.into()].into()),
             None => Constant::Array([[before, after].concat().as_str().into()].into()),
@@ -65,8 +71,6 @@ impl Emitter<'_, '_> {
         let result = self.call_import(helper, &[texts.words(), value.words()].concat(), 2);
         self.check(Pair::of(&result));
         self.reload_cursor();
-        self.jump(done, &[]);
-        self.enter(done);
     }
 
     pub fn save_cursor(&mut self) {
@@ -101,7 +105,13 @@ impl Emitter<'_, '_> {
         self.jump(rest, &[start, meta]);
 
         self.enter(apart);
-        self.print("", Style::Value, &[key], ":");
+        // A loop's own value is seldom apart from its key.
+        if self.entries.last() == Some(&[key, value]) {
+            self.make_cold(apart);
+            self.print_by_call("", Style::Value, Some(key), ":");
+        } else {
+            self.print("", Style::Value, &[key], ":");
+        }
         let spelling = self.pair(value);
         self.jump(rest, &spelling.words());
 
