@@ -100,7 +100,7 @@ impl Constant {
                 Self::Float(float) => Value::float(*float),
                 Self::Double(double) => Value::double(*double),
                 Self::Number(text) => heap.spelled_number(text).expect("front ends validate numbers"),
-                Self::String(text) => heap.key(heap.string(text)).expect("it is a string"),
+                Self::String(text) => heap.name(text),
                 Self::Array(elements) => {
                     heap.array(elements.iter().map(|element| element.to_unbound_value(heap)))
                 }

@@ -64,11 +64,6 @@ impl<'a> Environment<'a> {
 }
 
 impl Heap {
-    /// Copies `text` into the record's memory, as a member's key.
-    pub fn name(&self, text: &str) -> Value<'_> {
-        self.key(self.string(text)).expect("it is a string")
-    }
-
     #[inline]
     pub(crate) fn deliver<'a>(&'a self, document: Value<'a>, output: Option<u32>) {
         // Counts the entry against the memory budget.

@@ -255,6 +255,11 @@ impl Heap {
         })
     }
 
+    /// Copies `text` into the record's memory, as a member's key.
+    pub fn name(&self, text: &str) -> Value<'_> {
+        self.key(self.string(text)).expect("it is a string")
+    }
+
     /// The members of an object. Of repeated keys, the last value stands in the first position.
     #[inline]
     pub fn members<'a>(&'a self, value: Value<'a>) -> Option<&'a [Member<'a>]> {

@@ -27,6 +27,7 @@ pub use op::{Name, Op, Sealing, Style};
 pub use remold_runtime::number::{Operator, Precision};
 pub use remold_runtime::{Comparison, Constant, Kinds, WriteMode};
 
+use foldhash::HashSet;
 use remold_runtime::memory::{self, Shortage};
 
 use crate::diagnostic::Span;
@@ -114,6 +115,14 @@ impl Values {
     }
 }
 
+impl Instruction {
+    /// Whether it makes no difference when it runs, or if it does, leaving aside its regions and the budgets.
+    pub fn is_pure(&self, values: &Values) -> bool {
+        !self.op.has_effect(&self.arguments, values)
+            && (self.op.is_repeatable() || !matches!(self.op, Op::Call(_)))
+    }
+}
+
 impl Region {
     /// Visits every instruction, each before those that it contains.
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Instruction)) {
@@ -121,6 +130,25 @@ impl Region {
             visit(instruction);
             instruction.regions.iter().for_each(|region| region.visit(visit));
         }
+    }
+
+    /// The values that it uses, at any depth, and does not define. Some may be listed twice.
+    pub fn free_values(&self) -> Vec<Id> {
+        let (mut used, mut own) =
+            (self.yields.clone(), HashSet::<Id>::from_iter(self.parameters.iter().copied()));
+        self.visit(&mut |Instruction { arguments, results, regions, .. }| {
+            used.extend(arguments.iter().chain(regions.iter().flat_map(|inner| &inner.yields)));
+            own.extend(results.iter().chain(regions.iter().flat_map(|inner| &inner.parameters)));
+        });
+        used.retain(|id| !own.contains(id));
+        used
+    }
+
+    /// Whether all of its instructions, at any depth, pass the test.
+    pub fn all(&self, test: impl Fn(&Instruction) -> bool) -> bool {
+        let mut all = true;
+        self.visit(&mut |instruction| all &= test(instruction));
+        all
     }
 
     /// The number of its instructions at any depth, and one for itself.

@@ -41,15 +41,11 @@ fn expects_objects(body: &Region, values: &Values) -> bool {
 }
 
 fn can_fail(region: &Region, values: &Values, calls_can_fail: bool) -> bool {
-    let mut can_fail = false;
-    region.visit(&mut |Instruction { op, arguments, .. }| {
-        can_fail |= match op {
-            Op::Invoke(_) => calls_can_fail,
-            Op::Call(_) => op.has_effect(arguments, values),
-            // An index from the data may leave too long a gap.
-            Op::Write(_) => arguments[2..].iter().any(|id| values.kinds(*id).overlaps(Kinds::INDEX)),
-            _ => false,
-        }
-    });
-    can_fail
+    !region.all(|Instruction { op, arguments, .. }| match op {
+        Op::Invoke(_) => !calls_can_fail,
+        Op::Call(_) => !op.has_effect(arguments, values),
+        // An index from the data may leave too long a gap.
+        Op::Write(_) => arguments[2..].iter().all(|id| !values.kinds(*id).overlaps(Kinds::INDEX)),
+        _ => true,
+    })
 }

@@ -3,7 +3,7 @@
 //! A later loop joins an earlier one of the same region if it has no effects, and needs nothing that is made after the
 //! earlier one starts.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::ir::{Id, Instruction, Kinds, Op, Program, Region, Values};
 
@@ -40,18 +40,11 @@ fn merge_in(region: &mut Region, values: &Values) {
 
 /// The values that a loop takes from outside, if it may run at any time once those exist.
 fn needs(each: &Instruction, values: &Values) -> Option<Vec<Id>> {
-    let (mut used, mut own, mut has_effect) = (each.arguments.clone(), HashSet::<Id>::default(), false);
     let body = &each.regions[0];
-    own.extend(&body.parameters);
-    used.extend(&body.yields);
-    body.visit(&mut |Instruction { op, arguments, results, regions, .. }| {
-        has_effect |= op.has_effect(arguments, values) || matches!(op, Op::Call(_) if !op.is_repeatable());
-        used.extend(arguments.iter().chain(regions.iter().flat_map(|inner| &inner.yields)));
-        own.extend(results.iter().chain(regions.iter().flat_map(|inner| &inner.parameters)));
-    });
-    used.retain(|id| !own.contains(id));
+    let used = [each.arguments.clone(), body.free_values()].concat();
     // A draft may change, or be read, between the two places.
-    (!has_effect && used.iter().all(|id| !values.kinds(*id).overlaps(Kinds::DRAFT))).then_some(used)
+    let is_sealed = |id: &Id| !values.kinds(*id).overlaps(Kinds::DRAFT);
+    (body.all(|instruction| instruction.is_pure(values)) && used.iter().all(is_sealed)).then_some(used)
 }
 
 fn absorb(earlier: &mut Instruction, later: &mut Instruction) {

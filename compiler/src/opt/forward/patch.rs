@@ -20,8 +20,8 @@ impl<'v> Patch<'v> {
         self.values.add(constant.kinds(), Some(constant))
     }
 
-    /// New values with the same kinds.
-    pub fn like(&mut self, kinds: &[Kinds]) -> Vec<Id> {
+    /// New values of these kinds.
+    pub fn fresh(&mut self, kinds: &[Kinds]) -> Vec<Id> {
         kinds.iter().map(|kinds| self.values.add(*kinds, None)).collect()
     }
 
@@ -65,7 +65,7 @@ impl<'v> Patch<'v> {
         then: impl FnOnce(&mut Self) -> Vec<Id>,
     ) -> Vec<Id> {
         let regions = vec![self.region(Vec::new(), then), self.region(Vec::new(), |_| otherwise.to_vec())];
-        let results = self.like(&vec![Kinds::ANY; otherwise.len()]);
+        let results = self.fresh(&vec![Kinds::ANY; otherwise.len()]);
         self.add(Op::If, &[condition], &results, regions);
         results
     }

@@ -153,17 +153,8 @@ fn members(graph: &Graph<'_>, chain: &Chain<'_>, first: Vec<(Name, Id)>) -> Opti
 /// could rest on the branches around the loop.
 fn can_run_anywhere(graph: &Graph<'_>, each: &Instruction) -> bool {
     let (values, body) = (&graph.program.values, &each.regions[0]);
-    let (mut own, mut is_pure) = (HashSet::<Id>::from_iter(body.parameters.iter().copied()), true);
-    let mut used = [&each.arguments[1..], &body.yields].concat();
-    body.visit(&mut |Instruction { op, arguments, results, regions, .. }| {
-        is_pure &= match op {
-            Op::Call(_) => op.is_repeatable() && !op.has_effect(arguments, values),
-            _ => op.prints() || op.is_speculative() || !op.has_effect(arguments, values),
-        };
-        used.extend(arguments.iter().chain(regions.iter().flat_map(|inner| &inner.yields)));
-        own.extend(results.iter().chain(regions.iter().flat_map(|inner| &inner.parameters)));
-    });
-    is_pure && used.iter().all(|id| own.contains(id) || values.constant(*id).is_some())
+    body.all(|it| it.is_pure(values) || it.op.prints() || it.op.is_speculative())
+        && each.arguments[1..].iter().chain(&body.free_values()).all(|id| values.constant(*id).is_some())
 }
 
 /// Whether it prints outside the texts that it opens itself.

@@ -40,7 +40,7 @@ impl Rewriter<'_> {
     }
 
     fn new_state(&mut self, patch: &mut Patch<'_>, link: Id) -> Vec<Id> {
-        let state = patch.like(&self.kinds);
+        let state = patch.fresh(&self.kinds);
         self.states.insert(link, state.clone());
         state
     }
@@ -183,7 +183,7 @@ impl Rewriter<'_> {
 
     /// Gives the state after nulls up to `index`.
     fn fill_gap(&self, patch: &mut Patch<'_>, state: &[Id], index: Id) -> Vec<Id> {
-        let known = patch.like(&[Kinds::INDEX]);
+        let known = patch.fresh(&[Kinds::INDEX]);
         patch.add(Op::Assume(Kinds::INDEX), &[index], &known, Vec::new());
         let (count, index) = (state[0], known[0]);
         let is_next = patch.value(Op::Compare(Comparison::Equal), &[count, index]);
@@ -195,14 +195,14 @@ impl Rewriter<'_> {
                 patch.effect(Op::Guard, &[rises]);
             }
             let gap = patch.value(Op::Call(&core::INDEXES), &[count, index]);
-            let parameters = patch.like(&[&[Kinds::INDEX], &self.kinds[..]].concat());
+            let parameters = patch.fresh(&[&[Kinds::INDEX], &self.kinds[..]].concat());
             let body = patch.region(parameters.clone(), |patch| {
-                let mut state = [&patch.like(&[Kinds::INDEX]), &parameters[2..]].concat();
+                let mut state = [&patch.fresh(&[Kinds::INDEX]), &parameters[2..]].concat();
                 patch.add(Op::Assume(Kinds::INDEX), &parameters[1..2], &state[..1], Vec::new());
                 state = self.add_entry(patch, state, Id::APPEND, Id::NULL);
                 state.split_off(1)
             });
-            let results = patch.like(&self.kinds[1..]);
+            let results = patch.fresh(&self.kinds[1..]);
             patch.add(Op::ForEach, &[&[gap], &state[1..]].concat(), &results, vec![body]);
             results
         });
@@ -217,7 +217,7 @@ impl Rewriter<'_> {
                 patch.bind(&body.parameters, &[&[state[0], value], &state[1..]].concat());
                 patch.body.extend(body.body.iter().cloned());
                 // The next copy of the body will define its values again.
-                let yields = patch.like(&self.kinds[1..=body.yields.len()]);
+                let yields = patch.fresh(&self.kinds[1..=body.yields.len()]);
                 patch.bind(&yields, &body.yields);
                 state.splice(1..=yields.len(), yields);
             }

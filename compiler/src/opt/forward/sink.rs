@@ -83,9 +83,8 @@ impl Sinker<'_> {
 }
 
 /// Whether it may run later, or not at all.
-fn can_wait(Instruction { op, arguments, .. }: &Instruction, values: &Values) -> bool {
-    let is_pure = !op.has_effect(arguments, values) && (op.is_repeatable() || !matches!(op, Op::Call(_)));
-    (is_pure || op.prints() || *op == Op::GuardKeys)
+fn can_wait(instruction @ Instruction { op, arguments, .. }: &Instruction, values: &Values) -> bool {
+    (instruction.is_pure(values) || op.prints() || *op == Op::GuardKeys)
         && arguments.iter().all(|id| !values.kinds(*id).overlaps(Kinds::DRAFT))
 }
 

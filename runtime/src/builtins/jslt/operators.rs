@@ -131,7 +131,7 @@ pub(super) fn pair_maker<'a>(
     heap: &'a Heap,
     names: [&str; 2],
 ) -> impl Fn(Value<'a>, Value<'a>) -> Value<'a> + use<'a> {
-    let names = names.map(|name| heap.key(heap.string(name)).expect("it is a string"));
+    let names = names.map(|name| heap.name(name));
     move |first, second| {
         let members = [Member { key: names[0], value: first }, Member { key: names[1], value: second }];
         Built::copy(heap, &members, 0).value().finished()
